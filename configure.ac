@@ -1,0 +1,80 @@
+dnl Writes config.mk, which the hand-written Makefile reads. A bare `make` runs this itself.
+AC_INIT([ctx], [1.0.0])
+: "${CFLAGS=-O2 -g}"
+
+AC_PROG_CC
+
+AC_ARG_ENABLE([static-libs],
+  [AS_HELP_STRING([--disable-static-libs],
+    [link the shared libraries even where archives exist; each one slows every start])],
+  [], [enable_static_libs=yes])
+AC_ARG_WITH([libcurl],
+  [AS_HELP_STRING([--without-libcurl], [leave out ctx-call's HTTP, embedding servers and OpenSearch])],
+  [], [with_libcurl=yes])
+AC_ARG_WITH([libpq],
+  [AS_HELP_STRING([--without-libpq], [leave out memory on PostgreSQL])],
+  [], [with_libpq=yes])
+
+missing=
+defines=
+libraries=
+
+dnl CTX_INCLUDES(PKG-CONFIG-NAME): as system headers, so that our warnings stay ours.
+AC_DEFUN([CTX_INCLUDES],
+  [for flag in `pkg-config --cflags-only-I $1 2>/dev/null`; do
+     CPPFLAGS="$CPPFLAGS -isystem ${flag#-I}"
+   done])
+
+dnl CTX_LIBRARY(NAME, HEADER, FUNCTION, PACKAGE, [PROLOGUE])
+AC_DEFUN([CTX_LIBRARY],
+  [found=no
+   AC_CHECK_HEADER([$2], [AC_CHECK_LIB([$1], [$3], [found=yes], [], [-lm])], [], [$5
+     #include <stdio.h>])
+   AS_IF([test $found = no], [missing="$missing $4"],
+     [test "$enable_static_libs" = yes && test -f "`$CC $LDFLAGS -print-file-name=lib$1.a`"],
+       [libraries="$libraries -l:lib$1.a"],
+     [libraries="$libraries -l$1"])])
+
+dnl CTX_LOADED(NAME, HEADER, MACRO, PACKAGE): loaded on use, so only its header is needed.
+AC_DEFUN([CTX_LOADED],
+  [AS_IF([test "$with_$1" != no],
+    [CTX_INCLUDES([$1])
+     AC_CHECK_HEADER([$2], [defines="$defines -D$3"],
+       [missing="$missing $4"
+        optional="$optional; or configure --without-$1"])])])
+
+CTX_INCLUDES([libcjson])
+CTX_LIBRARY([cjson], [cJSON.h], [cJSON_ParseWithLength], [libcjson-dev])
+CTX_LIBRARY([yaml], [yaml.h], [yaml_parser_parse], [libyaml-dev])
+CTX_LIBRARY([pcre2-8], [pcre2.h], [pcre2_compile_8], [libpcre2-dev],
+  [#define PCRE2_CODE_UNIT_WIDTH 8])
+CTX_LIBRARY([sqlite3], [sqlite3.h], [sqlite3_open_v2], [libsqlite3-dev])
+CTX_LIBRARY([stemmer], [libstemmer.h], [sb_stemmer_new], [libstemmer-dev])
+CTX_LIBRARY([utf8proc], [utf8proc.h], [utf8proc_iterate], [libutf8proc-dev])
+CTX_LIBRARY([nettle], [nettle/sha2.h], [nettle_sha256_init], [nettle-dev])
+CTX_LIBRARY([cmark], [cmark.h], [cmark_parse_document], [libcmark-dev])
+CTX_LOADED([libcurl], [curl/curl.h], [HAVE_LIBCURL], [libcurl4-openssl-dev])
+CTX_LOADED([libpq], [libpq-fe.h], [HAVE_LIBPQ], [libpq-dev])
+
+AS_IF([test -n "$missing"],
+  [pkg-config --version >/dev/null 2>&1 || missing="$missing pkg-config"
+   AC_MSG_ERROR([libraries are missing. Run 'make deps', or install these Debian packages or your system's like:$missing$optional])])
+
+check_libs=`pkg-config --libs check 2>/dev/null`
+AS_IF([test -z "$check_libs"],
+  [AC_MSG_WARN([Check is missing, so 'make check' cannot run; install the package check])])
+
+test "$prefix" = NONE && prefix=$ac_default_prefix
+cat >config.mk <<END
+VERSION = $PACKAGE_VERSION
+prefix = $prefix
+CC = $CC
+CFLAGS = $CFLAGS
+CPPFLAGS = $CPPFLAGS
+LDFLAGS = $LDFLAGS
+FEATURES = $defines
+LIBRARIES = $libraries $LIBS
+CHECK_LIBS = $check_libs
+END
+
+AC_OUTPUT
