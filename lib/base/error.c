@@ -1,0 +1,71 @@
+#include "base/error.h"
+
+#include "base/utf8.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void make_printable(char *message)
+{
+    size_t size = strlen(message);
+    for (size_t at = 0; (at += utf8_valid_prefix(message + at, size - at)) < size;)
+        message[at] = '?';
+    for (char *c = message; *c; c++) {
+        if (*c == '\n' || *c == '\t')
+            *c = ' ';
+        else if ((unsigned char)*c < ' ' || *c == 0x7f)
+            *c = '?';
+    }
+}
+
+PRINTF_LIKE(4, 0)
+static void fill(Error *err, Status status, const char *code, const char *format, va_list args)
+{
+    /* Formatted aside, as an argument may be err->message itself. */
+    char message[sizeof err->message];
+    vsnprintf(message, sizeof message, format, args);
+    make_printable(message);
+    memcpy(err->message, message, strlen(message) + 1);
+    err->status = status;
+    err->code = code;
+}
+
+void error_set(Error *err, Status status, const char *code, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fill(err, status, code, format, args);
+    va_end(args);
+}
+
+void error_set_at(Error *err, Place place, const char *code, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fill(err, STATUS_INPUT, code, format, args);
+    va_end(args);
+    if (place.file && place.line)
+        error_prefix(err, "%s:%zu", place.file, place.line);
+    else if (place.file)
+        error_prefix(err, "%s", place.file);
+}
+
+void error_set_errno(Error *err, const char *path, const char *action)
+{
+    int cause = errno;
+    bool bad_path = cause == ENOENT || cause == ENOTDIR || cause == EISDIR || cause == ENAMETOOLONG;
+    error_set(err, bad_path ? STATUS_INPUT : STATUS_FAILED, bad_path ? "bad_path" : "io",
+              "%s: cannot %s: %s", path, action, strerror(cause));
+}
+
+void error_prefix(Error *err, const char *format, ...)
+{
+    char context[sizeof err->message / 2];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(context, sizeof context, format, args);
+    va_end(args);
+    error_set(err, err->status, err->code, "%s: %s", context, err->message);
+}

@@ -1,0 +1,91 @@
+#include "base/regex.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+enum { STEP_LIMIT = 10 * 1000 * 1000, HEAP_LIMIT_KIB = 64 * 1024 };
+
+struct Regex {
+    pcre2_code *code;
+    pcre2_match_data *data;
+    pcre2_match_context *limits;
+    const char *pattern;
+    Place place;
+};
+
+static void release(void *resource)
+{
+    Regex *regex = resource;
+    pcre2_match_context_free(regex->limits);
+    pcre2_match_data_free(regex->data);
+    pcre2_code_free(regex->code);
+}
+
+static uint32_t options_for(unsigned flags)
+{
+    static const struct {
+        unsigned flag;
+        uint32_t options;
+    } meanings[] = {
+        {REGEX_IGNORE_CASE, PCRE2_CASELESS},
+        {REGEX_MULTILINE, PCRE2_MULTILINE},
+        {REGEX_UNICODE, PCRE2_UCP},
+        {REGEX_ECMA, PCRE2_ALT_BSUX | PCRE2_DOLLAR_ENDONLY | PCRE2_ALLOW_EMPTY_CLASS},
+    };
+    uint32_t options = PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C;
+    for (size_t i = 0; i < COUNT_OF(meanings); i++)
+        options |= flags & meanings[i].flag ? meanings[i].options : 0;
+    return options;
+}
+
+Regex *regex_compile(Arena *arena, const char *pattern, unsigned flags, Place place, Error *err)
+{
+    int cause;
+    size_t offset;
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options_for(flags),
+                                     &cause, &offset, NULL);
+    if (!code) {
+        PCRE2_UCHAR reason[256];
+        pcre2_get_error_message(cause, reason, sizeof reason);
+        error_set_at(err, place, "bad_pattern", "bad pattern '%.200s' at character %zu: %s",
+                     pattern, offset, (const char *)reason);
+        return NULL;
+    }
+    Regex *regex = NEW(arena, Regex);
+    *regex = (Regex){code, pcre2_match_data_create(REGEX_GROUPS, NULL),
+                     pcre2_match_context_create(NULL), str_copy(arena, pattern), place};
+    arena_defer(arena, release, regex);
+    if (!regex->data || !regex->limits)
+        arena_exhausted();
+    pcre2_set_match_limit(regex->limits, STEP_LIMIT);
+    pcre2_set_heap_limit(regex->limits, HEAP_LIMIT_KIB);
+    if (flags & REGEX_HOT)
+        pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+    return regex;
+}
+
+static int search(Regex *regex, Span text, size_t offset, uint32_t options)
+{
+    return pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.size, offset,
+                       options | PCRE2_NO_UTF_CHECK, regex->data, regex->limits);
+}
+
+bool regex_find(Regex *regex, Span text, size_t offset, RegexMatch *match, Error *err)
+{
+    text.data = text.data ? text.data : "";
+    int groups = search(regex, text, offset, 0);
+    /* Machine code has a small fixed stack; the interpreter's is on the heap. */
+    if (groups == PCRE2_ERROR_JIT_STACKLIMIT)
+        groups = search(regex, text, offset, PCRE2_NO_JIT);
+    *match = (RegexMatch){.found = groups >= 0};
+    if (groups < 0 && groups != PCRE2_ERROR_NOMATCH)
+        return FAIL_AT(err, regex->place, "limit",
+                       "the pattern '%.200s' passes the limit on work for one search; simplify it",
+                       regex->pattern);
+    const size_t *bounds = pcre2_get_ovector_pointer(regex->data);
+    for (int i = 0; i < (groups ? groups : REGEX_GROUPS); i++, bounds += 2) {
+        if (bounds[0] != PCRE2_UNSET && bounds[1] >= bounds[0])
+            match->groups[i] = (Span){text.data + bounds[0], bounds[1] - bounds[0]};
+    }
+    return true;
+}

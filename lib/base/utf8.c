@@ -1,0 +1,74 @@
+#include "base/utf8.h"
+
+#include <string.h>
+#include <utf8proc.h>
+
+static bool eight_ascii(const char *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return !(word & 0x8080808080808080U);
+}
+
+size_t utf8_valid_prefix(const char *bytes, size_t size)
+{
+    size_t at = 0;
+    while (at < size) {
+        utf8proc_int32_t character;
+        utf8proc_ssize_t step = 1;
+        if (size - at >= 8 && eight_ascii(bytes + at))
+            step = 8;
+        else if (bytes[at] & 0x80)
+            step = utf8proc_iterate((const utf8proc_uint8_t *)bytes + at,
+                                    (utf8proc_ssize_t)(size - at), &character);
+        if (step <= 0)
+            break;
+        at += (size_t)step;
+    }
+    return at;
+}
+
+Span utf8_skip_bom(Span bytes)
+{
+    bool marked = bytes.size >= 3 && memcmp(bytes.data, "\xef\xbb\xbf", 3) == 0;
+    return marked ? (Span){bytes.data + 3, bytes.size - 3} : bytes;
+}
+
+Place place_within(Place start, Span text, size_t offset)
+{
+    Place place = {start.file, start.line ? start.line : 1};
+    for (size_t i = 0; i < offset && i < text.size; i++)
+        place.line += text.data[i] == '\n';
+    return place;
+}
+
+bool utf8_check(Span bytes, Place start, Error *err)
+{
+    size_t valid = utf8_valid_prefix(bytes.data, bytes.size);
+    const char *nul = valid ? memchr(bytes.data, '\0', valid) : NULL;
+    if (nul)
+        valid = (size_t)(nul - bytes.data);
+    if (valid == bytes.size)
+        return true;
+    return FAIL_AT(err, place_within(start, bytes, valid), "not_utf8",
+                   "not UTF-8 text (byte 0x%02X); save it as UTF-8, or convert it with iconv",
+                   (unsigned char)bytes.data[valid]);
+}
+
+bool utf8_to_text(Arena *arena, Span bytes, const char *file, Span *text, Error *err)
+{
+    bytes = utf8_skip_bom(bytes);
+    if (!utf8_check(bytes, (Place){file, 1}, err))
+        return false;
+    char *copy = str_of(arena, bytes);
+    char *to = strchrnul(copy, '\r');
+    for (const char *from = to; *from; from++) {
+        if (*from != '\r')
+            *to++ = *from;
+        else if (from[1] != '\n')
+            *to++ = '\n';
+    }
+    *to = '\0';
+    *text = (Span){copy, (size_t)(to - copy)};
+    return true;
+}
