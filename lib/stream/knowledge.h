@@ -1,0 +1,42 @@
+/* The records of the knowledge layer. */
+#ifndef CTX_STREAM_KNOWLEDGE_H
+#define CTX_STREAM_KNOWLEDGE_H
+
+#include "stream/record.h"
+
+typedef struct {
+    Place place;
+    const char *id;
+    const char *text;
+    Score score; /* higher is better */
+    const char *source;
+    const char *doc;
+    const char *title;
+    const Json *lines; /* [first, last] */
+    Time updated_at;
+    const char *authority; /* one of authority_names; NULL is reviewed */
+    const char *tenant;    /* NULL when it is shared by all */
+    const Json *access;    /* why this caller may see it */
+    bool required;
+} Evidence;
+
+typedef struct {
+    Place place;
+    const char *name;
+    const char *description;
+    const Json *parameters;
+    Score score;
+    bool required;
+} Tool;
+
+typedef LIST(Evidence) EvidenceList;
+typedef LIST(Tool) ToolList;
+
+extern const RecordType evidence_type;
+extern const RecordType tool_type;
+
+/* From the lowest to the highest, as in authority_names, which ends with NULL. */
+typedef enum { AUTHORITY_UNKNOWN, AUTHORITY_REVIEWED, AUTHORITY_OFFICIAL } Authority;
+extern const char *const authority_names[];
+
+#endif

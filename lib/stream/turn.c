@@ -1,0 +1,52 @@
+#include "stream/turn.h"
+
+static const Field call_fields[] = {
+    FIELD(ToolCall, id, field_label),
+    FIELD(ToolCall, name, field_string, .required = true),
+    FIELD(ToolCall, arguments, field_json),
+};
+static const RecordType call_type = RECORD_TYPE("call", ToolCall, call_fields);
+
+static bool read_calls(Arena *arena, const Field *field, const Json *json, void *value, Error *err)
+{
+    (void)field;
+    ToolCallList *calls = value;
+    if (json_type(json) != JSON_ARRAY)
+        return FAIL(err, STATUS_INPUT, "bad_record", "must be an array");
+    JSON_EACH (item, json) {
+        ToolCall call;
+        if (!record_read(arena, &call_type, item, (Place){0}, &call, err))
+            return FAIL_WITHIN(err, "item %zu", calls->count + 1);
+        LIST_PUSH(arena, calls, call);
+    }
+    return true;
+}
+
+static void write_calls(Buf *out, const Field *field, const void *value)
+{
+    const ToolCallList *calls = value;
+    if (!calls->count)
+        return;
+    json_open_array(out, field->name);
+    for (size_t i = 0; i < calls->count; i++) {
+        json_open_object(out, NULL);
+        record_put_fields(out, &call_type, &calls->items[i]);
+        json_close_object(out);
+    }
+    json_close_array(out);
+}
+
+const FieldType field_tool_calls = {read_calls, write_calls};
+
+static const char *const roles[] = {"user", "assistant", "tool", NULL};
+
+static const Field fields[] = {
+    FIELD(Turn, role, field_string, .required = true, .choices = roles),
+    FIELD(Turn, content, field_printed),
+    FIELD(Turn, created_at, field_time),
+    FIELD(Turn, tool_calls, field_tool_calls),
+    FIELD(Turn, tool_call_id, field_label),
+    FIELD(Turn, is_error, field_bool),
+    FIELD(Turn, provider, field_json),
+};
+const RecordType turn_type = RECORD_TYPE("turn", Turn, fields);
