@@ -1,0 +1,30 @@
+#include "evidence/access.h"
+
+#include <string.h>
+
+bool acl_entry_valid(const char *entry)
+{
+    if (!str_starts(entry, "user:") && !str_starts(entry, "group:"))
+        return false;
+    Span name = span_of(strchr(entry, ':') + 1);
+    return name.size && span_trim(name).size == name.size;
+}
+
+static bool names_caller(const char *entry, const Request *caller)
+{
+    const char *name = strchr(entry, ':') + 1;
+    return str_starts(entry, "user:") ? str_equal(name, caller->user)
+                                      : strings_have(&caller->groups, name);
+}
+
+const char *acl_admits(const Strings *acl, const Request *caller)
+{
+    const char *admitting = NULL;
+    for (size_t i = 0; i < acl->count; i++) {
+        if (!acl_entry_valid(acl->items[i]))
+            return NULL;
+        if (!admitting && names_caller(acl->items[i], caller))
+            admitting = acl->items[i];
+    }
+    return admitting;
+}

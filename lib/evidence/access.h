@@ -1,0 +1,13 @@
+/* Who may see a document or a tool. */
+#ifndef CTX_EVIDENCE_ACCESS_H
+#define CTX_EVIDENCE_ACCESS_H
+
+#include "stream/request.h"
+
+/* "user:NAME" or "group:NAME". */
+bool acl_entry_valid(const char *entry);
+
+/* The entry that admits the caller, or NULL. A list with a malformed entry admits nobody. */
+const char *acl_admits(const Strings *acl, const Request *caller);
+
+#endif

@@ -1,0 +1,22 @@
+/* Choosing the few tools that a task needs from OpenAI, Anthropic or MCP lists. */
+#ifndef CTX_EVIDENCE_TOOLS_H
+#define CTX_EVIDENCE_TOOLS_H
+
+#include "model/embed.h"
+#include "stream/knowledge.h"
+#include "stream/request.h"
+
+typedef struct {
+    Strings files;
+    size_t most; /* beside those marked `always` */
+    bool fixed;  /* every tool that the caller may use, whatever the task */
+    const char *language;
+    Embedder *embedder;    /* NULL ranks by words alone */
+    const char *cache_dir; /* for a server's vectors; NULL keeps none */
+} ToolChoice;
+
+/* Appends the chosen tools, best first. Those that the caller may not use change nothing. */
+bool tools_choose(Arena *arena, const ToolChoice *choice, const Request *request, ToolList *tools,
+                  Error *err);
+
+#endif

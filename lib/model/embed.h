@@ -1,0 +1,32 @@
+/* Text into vectors: in process with a static model, or by an OpenAI-compatible server. */
+#ifndef CTX_MODEL_EMBED_H
+#define CTX_MODEL_EMBED_H
+
+#include "base/str.h"
+
+/* Lives in its arena, and belongs to one thread. */
+typedef struct Embedder Embedder;
+
+/* All that a store must record to embed again in the same way. */
+typedef struct {
+    const char *location; /* a Model2Vec folder, or a server's URL; it holds no credentials */
+    const char *model;    /* the server's name for it; for a folder, a digest of its files */
+    size_t dimension;     /* 0 until it is known */
+} EmbedderSpec;
+
+/* Where `spec` has a model or a dimension, finding another is an error. Contacts no server. */
+Embedder *embedder_open(Arena *arena, const EmbedderSpec *spec, Error *err);
+
+/* With an absolute location. A server's dimension is known after its first answer. */
+const EmbedderSpec *embedder_spec(const Embedder *embedder);
+
+/* `count` vectors, one after another, each of length 1, or all zero for a text that says nothing.
+ * It batches and retries, and cuts a text that is too long for the model. */
+const float *embedder_embed(Embedder *embedder, Arena *arena, const Span *texts, size_t count,
+                            Error *err);
+
+/* Scores `texts` against `query` at a /v1/rerank server; higher is better. `model` may be NULL. */
+const double *rerank_by_server(Arena *arena, const char *url, const char *model, const char *query,
+                               const Span *texts, size_t count, Error *err);
+
+#endif

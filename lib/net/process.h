@@ -1,0 +1,33 @@
+/* Running another program. Data reaches it by standard input, arguments or the environment, and
+ * is never spliced into a shell command. Safe from several threads. */
+#ifndef CTX_NET_PROCESS_H
+#define CTX_NET_PROCESS_H
+
+#include "base/str.h"
+
+typedef struct {
+    const char *label; /* what messages call it: "--rerank" */
+    const char *shell; /* a command for sh -c, which gets `arguments` as $1, $2, ... */
+    Strings arguments; /* without `shell`, the program (sought in PATH) and its arguments */
+    Span input;
+    Strings environment; /* NAME=VALUE, over our own; NAME alone unsets */
+    const char *folder;  /* NULL for ours */
+    double timeout;      /* in seconds; 0 for ten minutes */
+    size_t output_limit; /* in bytes; 0 for FILE_SIZE_LIMIT */
+} Process;
+
+typedef struct {
+    int status;  /* as a shell gives it: 128 + N after signal N */
+    Span output; /* both terminated; `errors` is cut at 64 KiB */
+    Span errors;
+} ProcessResult;
+
+/* Fails if it cannot start, passes the output limit (STATUS_FAILED) or times out
+ * (STATUS_TRY_AGAIN); then it is killed, with all that it started. Any exit status is a result. */
+bool process_run(Arena *arena, const Process *process, ProcessResult *result, Error *err);
+
+/* For a filter: its output as text. A status other than 0 fails, quoting its last line of
+ * errors; 7 stays STATUS_TRY_AGAIN, and the rest are STATUS_FAILED. */
+bool process_filter(Arena *arena, const Process *process, Span *text, Error *err);
+
+#endif
