@@ -123,7 +123,7 @@ uninstall:
 clean:
 	rm -rf $(BUILD)
 
-include tests/rules.mk $(wildcard tests/*/rules.mk)
+include tests/rules.mk $(sort $(wildcard tests/*/rules.mk))
 -include $(wildcard $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
 
 endif
