@@ -1,0 +1,187 @@
+#include "net/http.h"
+
+#include "base/buf.h"
+#include "base/clock.h"
+#include "net/http_curl.h"
+
+#include <math.h>
+#include <nettle/base64.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+/* Masking a shorter secret would garble the message, and give the secret away by doing so. */
+enum { SHORTEST_MASKED = 4, LONGEST_QUOTE = 400 };
+
+/* What stands between "://" and the last '@' before the query. It may hold a '/', so that a
+ * password typed without escapes stays hidden too, unless a host and port clearly come first. */
+static Span user_part(const char *url)
+{
+    const char *scheme_end = strstr(url, "://");
+    const char *start = scheme_end ? scheme_end + 3 : url;
+    size_t authority = strcspn(start, "/?#");
+    const char *at = memrchr(start, '@', authority);
+    const char *colon = memrchr(start, ':', authority);
+    if (!at && colon && *start != '[' &&
+        colon + 1 + strspn(colon + 1, "0123456789") != start + authority)
+        at = strrchr(start, '@');
+    return (Span){start, at ? (size_t)(at - start) : 0};
+}
+
+const char *http_public_url(Arena *arena, const char *url)
+{
+    Span user = user_part(url);
+    const char *host = user.data + (user.size ? user.size + 1 : 0);
+    return str_format(arena, "%.*s%.*s", (int)(user.data - url), url, (int)strcspn(host, "?#"),
+                      host);
+}
+
+const char *http_mask(Arena *arena, const Strings *secrets, const char *text)
+{
+    for (size_t i = 0; i < secrets->count; i++) {
+        const char *secret = secrets->items[i];
+        if (!secret || strlen(secret) < SHORTEST_MASKED || !strstr(text, secret))
+            continue;
+        Buf masked = buf_new(arena);
+        for (const char *found; (found = strstr(text, secret)); text = found + strlen(secret)) {
+            buf_add_bytes(&masked, text, (size_t)(found - text));
+            buf_add(&masked, "[secret]");
+        }
+        buf_add(&masked, text);
+        text = masked.data;
+    }
+    return text;
+}
+
+static void add_login(Arena *arena, Strings *secrets, const char *login)
+{
+    size_t size = strlen(login);
+    char *encoded = arena_zeroed(arena, BASE64_ENCODE_RAW_LENGTH(size) + 1, 1);
+    base64_encode_raw(encoded, size, (const uint8_t *)login);
+    const char *colon = strchr(login, ':');
+    LIST_PUSH(arena, secrets, encoded);
+    LIST_PUSH(arena, secrets, colon ? colon + 1 : login);
+}
+
+/* Masks a password too, both as typed and as it is sent. */
+static const char *masked(Arena *arena, const HttpRequest *request, const char *text)
+{
+    Strings logins = {0};
+    if (request->user && request->password)
+        add_login(arena, &logins, str_format(arena, "%s:%s", request->user, request->password));
+    Span user = user_part(request->url);
+    if (user.size)
+        add_login(arena, &logins, str_of(arena, user));
+    return http_mask(arena, &logins, http_mask(arena, &request->secrets, text));
+}
+
+static bool blame(Arena *arena, const HttpRequest *request, int retries, Error *err)
+{
+    const char *tries = retries ? str_format(arena, " (tried %d times)", retries + 1) : "";
+    const char *message =
+        str_format(arena, "%s: %s%s", http_public_url(arena, request->url), err->message, tries);
+    return FAIL(err, err->status, err->code, "%s", masked(arena, request, message));
+}
+
+static bool is_one_header(const char *header)
+{
+    for (const char *c = header; *c; c++)
+        if (((unsigned char)*c < ' ' && *c != '\t') || *c == 0x7f)
+            return false;
+    size_t name = strcspn(header, ": \t");
+    return name && header[name] == ':';
+}
+
+static bool check_request(const HttpRequest *request, Error *err)
+{
+    if (strncasecmp(request->url, "http://", 7) != 0 &&
+        strncasecmp(request->url, "https://", 8) != 0)
+        return FAIL(err, STATUS_INPUT, "bad_url", "a URL must start with http:// or https://");
+    for (size_t i = 0; i < request->headers.count; i++)
+        if (!is_one_header(request->headers.items[i]))
+            return FAIL(err, STATUS_INPUT, "bad_header",
+                        "a header must be 'Name: value' with no line break or control character; "
+                        "check the key and any headers given");
+    return true;
+}
+
+/* Half a second, doubling up to eight, less up to a quarter so that parallel jobs spread out. */
+static void wait_to_retry(const HttpReply *reply, int retries)
+{
+    double seconds = reply->retry_after >= 0
+                         ? reply->retry_after
+                         : fmin(ldexp(0.5, retries), 8) * (1 - fmod(clock_ms(), 1) / 4);
+    struct timespec pause = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
+    nanosleep(&pause, NULL);
+}
+
+bool http_send(Http *http, Arena *arena, const HttpRequest *request, HttpReply *reply, Error *err)
+{
+    if (!check_request(request, err))
+        return blame(arena, request, 0, err);
+    for (int retries = 0;; retries++) {
+        bool whole = http_try(http, arena, request, reply, err);
+        reply->retries = retries;
+        if (whole && http_succeeded(reply))
+            return true;
+        bool handed_on = request->receive && http_succeeded(reply) && reply->body.size;
+        bool passing = whole ? reply->passing : err->status == STATUS_TRY_AGAIN && !handed_on;
+        if (!passing || retries >= request->retries || reply->retry_after > HTTP_WAIT_LIMIT) {
+            reply->body = span_of(masked(arena, request, reply->body.data));
+            return whole || blame(arena, request, retries, err);
+        }
+        wait_to_retry(reply, retries);
+    }
+}
+
+/* The providers, their imitators and OpenSearch each put it somewhere else. */
+static const char *server_message(Arena *arena, Span body)
+{
+    Error not_json;
+    const Json *json = json_parse(arena, body, (Place){0}, &not_json);
+    if (json_type(json) == JSON_ARRAY)
+        json = json_first(json);
+    const Json *error = json_get(json, "error");
+    const Json *const places[] = {
+        json_get(error, "message"), json_get(json_first(json_get(error, "root_cause")), "reason"),
+        json_get(error, "reason"),  error,
+        json_get(json, "message"),  json_get(json, "detail"),
+    };
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (json_string(places[i]))
+            return json_string(places[i]);
+    /* Printed anew, since an escape could hide a secret from the mask. */
+    return json ? json_print(arena, json) : str_of(arena, span_trim(body));
+}
+
+bool http_expect_ok(Arena *arena, const HttpRequest *request, const HttpReply *reply, Error *err)
+{
+    if (http_succeeded(reply))
+        return true;
+    const char *code = reply->status == 401 || reply->status == 403 ? "unauthorized"
+                       : reply->status == 429                       ? "rate_limited"
+                                                                    : "http_status";
+    const char *said = masked(arena, request, server_message(arena, reply->body));
+    const char *note = "";
+    if (reply->status / 100 == 3)
+        note = "; redirects are not followed";
+    else if (reply->retry_after > HTTP_WAIT_LIMIT)
+        note = str_format(arena, "; the server asks for a wait of %.0f s", reply->retry_after);
+    error_set(err, reply->passing ? STATUS_TRY_AGAIN : STATUS_FAILED, code, "HTTP %d%s%.*s%s",
+              reply->status, *said ? ": " : "", LONGEST_QUOTE, said, note);
+    return blame(arena, request, reply->retries, err);
+}
+
+const Json *http_json(Http *http, Arena *arena, const HttpRequest *request, Error *err)
+{
+    HttpReply reply;
+    if (!http_send(http, arena, request, &reply, err) ||
+        !http_expect_ok(arena, request, &reply, err))
+        return NULL;
+    const Json *json = json_parse(arena, reply.body, (Place){0}, err);
+    if (!json) {
+        error_set(err, STATUS_FAILED, "bad_reply", "the reply is not JSON: %s", err->message);
+        blame(arena, request, 0, err);
+    }
+    return json;
+}
