@@ -11,8 +11,9 @@
 typedef struct Analyzer Analyzer;
 
 typedef struct {
-    Span text;
+    Span text;         /* lasts as long as the analyzer */
     uint64_t hash;     /* hash64(text, 0) */
+    uint32_t number;   /* from 0, in the order that this analyzer first met each term */
     uint32_t position; /* counts words; the whole of an identifier shares its first part's */
     bool common;       /* a stop word or a question word, which says little about the subject */
 } Term;
@@ -25,7 +26,10 @@ typedef struct {
 /* `language` is a Snowball stemmer's name, or "none". */
 Analyzer *analyzer_new(Arena *arena, const char *language, Error *err);
 
-/* The terms of valid UTF-8 `text`, in order. They last until the next call. */
+/* The terms of valid UTF-8 `text`, in order. The array lasts until the next call.
+ *
+ * An identifier such as readFile, OPS-1042 or src/io.c gives its parts and then its whole. Scripts
+ * written without spaces give each pair of neighbouring characters, and each ideograph. */
 Terms analyzer_terms(Analyzer *analyzer, Span text);
 
 #endif
