@@ -1,0 +1,19 @@
+/* The tokens of pieces that were seen before, in bounded memory. A long text is mostly repeats of
+ * few pieces; a short one would not repay the memory, so the cache starts only after a while. */
+#ifndef CTX_TOKEN_CACHE_H
+#define CTX_TOKEN_CACHE_H
+
+#include "token/bpe.h"
+#include "token/scan.h"
+
+typedef struct PieceCache PieceCache;
+
+NEVER_NULL PieceCache *cache_new(Arena *arena, Bpe *bpe);
+
+/* As bpe_encode. A piece holds no byte 0xff, as UTF-8 never does. */
+void cache_encode(PieceCache *cache, Span piece, TokenSink *sink);
+
+/* As cache_encode on each of the pieces of `text`. */
+void cache_encode_all(PieceCache *cache, Span text, const Pieces *pieces, TokenSink *sink);
+
+#endif

@@ -1,0 +1,28 @@
+/* Splitting text into pieces as the patterns of the two built-in encodings do. No token crosses
+ * from one piece to the next. tests/unit/token_scan.c has the patterns themselves. */
+#ifndef CTX_TOKEN_SCAN_H
+#define CTX_TOKEN_SCAN_H
+
+#include "base/str.h"
+
+typedef enum { PATTERN_O200K, PATTERN_CL100K } Pattern;
+
+enum { SCAN_BATCH = 256, SCAN_BLOCK = 64 };
+
+/* Piece i runs from edges[i] to edges[i + 1], as offsets in the text. */
+typedef struct {
+    size_t count;
+    size_t edges[1 + SCAN_BATCH + SCAN_BLOCK];
+} Pieces;
+
+/* The next pieces of `text`, at least one, from the piece that starts at `at`. */
+void scan_pieces(Pattern pattern, Span text, size_t at, Pieces *pieces);
+
+/* The end of the one piece that starts at `at`, found a character at a time. */
+const char *scan_piece(Pattern pattern, const char *at, const char *end);
+
+/* Do the two sides of `at`, scanned apart, give the pieces of the whole, whatever else comes
+ * before and after? `at` is between two characters of `text`. */
+bool scan_can_cut(Span text, size_t at);
+
+#endif
