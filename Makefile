@@ -50,7 +50,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wv
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers \
 	$(if $(CI),-Werror)
 # Without contraction, scores are the same whichever instructions the processor has.
-LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -Ilib -Icmd -I$(BUILD)/gen \
+LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Ilib -Icmd -I$(BUILD)/gen \
 	-DCTX_VERSION='"$(VERSION)"' $(FEATURES) $(CPPFLAGS)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fstack-protector-strong -ffunction-sections \
 	-fdata-sections $(CFLAGS) $(SANITIZE)

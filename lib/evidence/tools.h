@@ -8,7 +8,7 @@
 
 typedef struct {
     Strings files;
-    size_t most; /* beside those marked `always` */
+    size_t most; /* those marked `always` count, but are never left out */
     bool fixed;  /* every tool that the caller may use, whatever the task */
     const char *language;
     Embedder *embedder;    /* NULL ranks by words alone */

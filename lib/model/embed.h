@@ -7,6 +7,8 @@
 /* Lives in its arena, and belongs to one thread. */
 typedef struct Embedder Embedder;
 
+enum { EMBED_DIMENSION_LIMIT = 4096 };
+
 /* All that a store must record to embed again in the same way. */
 typedef struct {
     const char *location; /* a Model2Vec folder, or a server's URL; it holds no credentials */
@@ -24,6 +26,13 @@ const EmbedderSpec *embedder_spec(const Embedder *embedder);
  * It batches and retries, and cuts a text that is too long for the model. */
 const float *embedder_embed(Embedder *embedder, Arena *arena, const Span *texts, size_t count,
                             Error *err);
+
+/* The same, but a server's answers are kept in `cache_dir`, by content, unless that is NULL. */
+const float *embedder_embed_cached(Embedder *embedder, Arena *arena, const char *cache_dir,
+                                   const Span *texts, size_t count, Error *err);
+
+/* Whether `location` names a server rather than a folder. */
+bool is_server_url(const char *location);
 
 /* Scores `texts` against `query` at a /v1/rerank server; higher is better. `model` may be NULL. */
 const double *rerank_by_server(Arena *arena, const char *url, const char *model, const char *query,

@@ -6,6 +6,8 @@
 
 #include "base/str.h"
 
+enum { VECTOR_DIMENSION_LIMIT = 4096 };
+
 /* In bytes. Neither needs aligning. */
 size_t vector_sketch_size(size_t dimension);
 size_t vector_code_size(size_t dimension);
@@ -22,7 +24,7 @@ NEVER_NULL VectorQuery *vector_query(Arena *arena, const float *vector, size_t d
 void vector_scan(const VectorQuery *query, const void *sketches, size_t count, int32_t *scores);
 size_t vector_shortlist(size_t wanted);
 
-/* The cosine, to about two decimals. */
+/* The cosine, to about three decimals. */
 double vector_similarity(const VectorQuery *query, const void *code);
 
 #endif
