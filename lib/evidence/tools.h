@@ -13,9 +13,15 @@ typedef struct {
     const char *language;
     Embedder *embedder;    /* NULL ranks by words alone */
     const char *cache_dir; /* for a server's vectors; NULL keeps none */
+    bool vectors_only;
+    /* May be NULL. Gives new scores for the best `rerank_depth` tools. */
+    const double *(*rerank)(void *context, const Span *texts, size_t count, Error *err);
+    void *rerank_context;
+    size_t rerank_depth;
 } ToolChoice;
 
-/* Appends the chosen tools, best first. Those that the caller may not use change nothing. */
+/* Appends the chosen tools, best first: all of them if they are no more than `most`, and otherwise
+ * only those that match. Those that the caller may not use change nothing. */
 bool tools_choose(Arena *arena, const ToolChoice *choice, const Request *request, ToolList *tools,
                   Error *err);
 

@@ -41,9 +41,10 @@ static bool open_folder(Arena *arena, Embedder *embedder, Error *err)
 {
     EmbedderSpec *spec = &embedder->spec;
     if (!path_is_folder(spec->location))
-        return FAIL(err, spec->dimension ? STATUS_FAILED : STATUS_INPUT, "no_model",
-                    "%s: no such folder; an embedding model is a Model2Vec folder or a server's URL",
-                    spec->location);
+        return FAIL(
+            err, spec->dimension ? STATUS_FAILED : STATUS_INPUT, "no_model",
+            "%s: no such folder; an embedding model is a Model2Vec folder or a server's URL",
+            spec->location);
     spec->location = path_real(arena, spec->location);
     if (!(embedder->local = static_model_open(arena, spec->location, err)))
         return false;
@@ -102,7 +103,8 @@ typedef struct {
 static float *vector_at(Harvest *harvest, size_t index)
 {
     if (!harvest->vectors)
-        harvest->vectors = NEW_ARRAY(harvest->arena, float, harvest->count *harvest->spec->dimension);
+        harvest->vectors =
+            NEW_ARRAY(harvest->arena, float, (harvest->count * harvest->spec->dimension));
     return harvest->vectors + index * harvest->spec->dimension;
 }
 
@@ -177,8 +179,8 @@ const float *embedder_embed_cached(Embedder *embedder, Arena *arena, const char 
     Span *known = NEW_ARRAY(arena, Span, count);
     LIST(Span) missing = {0};
     for (size_t i = 0; i < count; i++) {
-        const char *key = str_format(arena, "%s\n%s\n%s", spec->location, spec->model,
-                                     str_of(arena, texts[i]));
+        const char *key =
+            str_format(arena, "%s\n%s\n%s", spec->location, spec->model, str_of(arena, texts[i]));
         paths[i] = str_format(arena, "%s/vectors/%s", cache_dir, sha256_hex(arena, span_of(key)));
         if (!read_cached(arena, paths[i], &known[i])) {
             known[i].size = 0;

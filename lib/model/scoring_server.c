@@ -28,8 +28,9 @@ bool scoring_server_init(Arena *arena, const ScoringApi *api, const char *url, c
 {
     const char *host = strstr(url, "://");
     if (!host || strpbrk(url, "@?#"))
-        return FAIL_USAGE(err, "a server's URL is http(s)://HOST/PATH, with no user or query; "
-                               "a key goes in %s",
+        return FAIL_USAGE(err,
+                          "a server's URL is http(s)://HOST/PATH, with no user or query; "
+                          "a key goes in %s",
                           api->key_variable);
     Span base = span_of(url);
     while (base.data[base.size - 1] == '/')
@@ -113,7 +114,6 @@ static bool ask(const Asking *asking, Item *items, size_t count, Error *err)
     arena_reset(asking->scratch);
     HttpRequest request = make_request(asking, items, count);
     request.retries = RETRIES;
-    request.is_final = too_much;
     HttpReply reply;
     if (!http_send(asking->server->http, asking->scratch, &request, &reply, err))
         return false;

@@ -1,4 +1,5 @@
-/* The layout of a compiled WordPiece table: a header, then a hash table. Private to wordpiece*.c. */
+/* The layout of a compiled WordPiece table: a header, then a hash table. Private to wordpiece*.c.
+ */
 #ifndef CTX_MODEL_WORDPIECE_TABLE_H
 #define CTX_MODEL_WORDPIECE_TABLE_H
 

@@ -72,7 +72,8 @@ __attribute__((target("avx2"))) static void scan_avx2(ScanWeights weights, const
             int32_t bits;
             memcpy(&bits, sketches, sizeof bits);
             __m256i lanes = _mm256_shuffle_epi8(_mm256_set1_epi32(bits), byte_of_lane);
-            __m256i set = _mm256_min_epu8(_mm256_and_si256(lanes, bit_of_lane), _mm256_set1_epi8(1));
+            __m256i set =
+                _mm256_min_epu8(_mm256_and_si256(lanes, bit_of_lane), _mm256_set1_epi8(1));
             __m256i of = _mm256_loadu_si256((const void *)(weights.of + at));
             sums = _mm256_add_epi16(sums, _mm256_maddubs_epi16(set, of));
         }

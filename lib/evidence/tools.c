@@ -1,0 +1,216 @@
+#include "evidence/tools.h"
+
+#include "base/map.h"
+#include "evidence/tool_list.h"
+#include "rank/bm25.h"
+#include "rank/fuse.h"
+#include "text/words.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* What a word counts for in a parameter, beside one in the name or description. */
+#define PARAMETER_WEIGHT 0.3
+
+typedef struct {
+    Arena *arena;
+    const ToolChoice *choice;
+    const char *query;
+    ToolList tools;
+} Ranking;
+
+static bool same_tool(const Tool *a, const Tool *b)
+{
+    return str_equal(a->description, b->description) && json_equal(a->parameters, b->parameters);
+}
+
+static bool read_lists(Ranking *r, const Request *request, Error *err)
+{
+    ToolList all = {0};
+    for (size_t i = 0; i < r->choice->files.count; i++) {
+        if (!tool_list_read(r->arena, r->choice->files.items[i], request, &all, err))
+            return false;
+    }
+    Map by_name = map_new(r->arena);
+    r->tools.items = NEW_ARRAY(r->arena, Tool, all.count);
+    for (size_t i = 0; i < all.count; i++) {
+        const Tool *tool = &all.items[i];
+        void **slot = map_slot(&by_name, span_of(tool->name));
+        Tool *first = *slot;
+        if (!first)
+            *slot = memcpy(&r->tools.items[r->tools.count++], tool, sizeof *tool);
+        else if (same_tool(first, tool))
+            first->required = first->required || tool->required;
+        else
+            return FAIL_AT(err, tool->place, "bad_tool",
+                           "the tool %.80s is defined differently in %s; rename one", tool->name,
+                           first->place.file);
+    }
+    return true;
+}
+
+/* The name as words, then the description. */
+static Span describe(Arena *arena, const Tool *tool)
+{
+    Buf text = buf_new(arena);
+    for (const unsigned char *c = (const unsigned char *)tool->name; *c; c++) {
+        if (text.size && isupper(*c) && (islower(c[-1]) || (isupper(c[-1]) && islower(c[1]))))
+            buf_add_char(&text, ' ');
+        buf_add_char(&text, (char)(ispunct(*c) ? ' ' : *c));
+    }
+    buf_format(&text, ": %s", tool->description ? tool->description : "");
+    return buf_span(&text);
+}
+
+/* Adds a text's uses of the query's terms, which are those numbered below `terms`. */
+static double tally(Analyzer *analyzer, const char *text, double weight, double *uses, size_t terms)
+{
+    Terms found = analyzer_terms(analyzer, span_of(text ? text : ""));
+    double length = 0;
+    for (size_t i = 0; i < found.count; i++) {
+        if (found.items[i].number < terms)
+            uses[found.items[i].number] += weight;
+        length += found.items[i].common ? 0 : weight;
+    }
+    return length;
+}
+
+static double tally_tool(Analyzer *analyzer, const Tool *tool, double *uses, size_t terms)
+{
+    double length = tally(analyzer, tool->name, 1, uses, terms) +
+                    tally(analyzer, tool->description, 1, uses, terms);
+    JSON_EACH (parameter, json_get(tool->parameters, "properties")) {
+        const char *description = json_string(json_get(parameter, "description"));
+        length += tally(analyzer, json_key(parameter), PARAMETER_WEIGHT, uses, terms) +
+                  tally(analyzer, description, PARAMETER_WEIGHT, uses, terms);
+    }
+    return length;
+}
+
+static double *score_words(const Ranking *r, Error *err)
+{
+    const char *language = r->choice->language ? r->choice->language : DEFAULT_LANGUAGE;
+    Analyzer *analyzer = analyzer_new(r->arena, language, err);
+    if (!analyzer)
+        return NULL;
+    Terms query = analyzer_terms(analyzer, span_of(r->query));
+    double *weights = NEW_ARRAY(r->arena, double, query.count);
+    size_t terms = 0;
+    for (size_t i = 0; i < query.count; i++) {
+        const Term *term = &query.items[i];
+        weights[term->number] += term->common ? 0 : 1;
+        terms = term->number >= terms ? term->number + 1 : terms;
+    }
+
+    size_t count = r->tools.count;
+    double *uses = NEW_ARRAY(r->arena, double, (count * terms));
+    double *lengths = NEW_ARRAY(r->arena, double, count);
+    Bm25 bm25 = {.k1 = 1.2, .b = 0.75};
+    for (size_t i = 0; i < count; i++) {
+        lengths[i] = tally_tool(analyzer, &r->tools.items[i], uses + i * terms, terms);
+        bm25.mean_length += lengths[i] / (double)count;
+    }
+    double *scores = NEW_ARRAY(r->arena, double, count);
+    for (size_t term = 0; term < terms; term++) {
+        size_t holders = 0;
+        for (size_t i = 0; i < count; i++)
+            holders += uses[i * terms + term] > 0;
+        double weight = weights[term] * bm25_idf(holders, count);
+        for (size_t i = 0; i < count && holders; i++)
+            scores[i] += weight * bm25_weight(&bm25, uses[i * terms + term], lengths[i]);
+    }
+    return scores;
+}
+
+static double *score_meaning(const Ranking *r, Error *err)
+{
+    Embedder *embedder = r->choice->embedder;
+    size_t count = r->tools.count;
+    Span *texts = NEW_ARRAY(r->arena, Span, count);
+    for (size_t i = 0; i < count; i++)
+        texts[i] = describe(r->arena, &r->tools.items[i]);
+    Span query = span_of(r->query);
+    const float *wanted = embedder_embed(embedder, r->arena, &query, 1, err);
+    const float *vectors =
+        wanted ? embedder_embed_cached(embedder, r->arena, r->choice->cache_dir, texts, count, err)
+               : NULL;
+    if (!vectors)
+        return NULL;
+    size_t dimension = embedder_spec(embedder)->dimension;
+    double *cosines = NEW_ARRAY(r->arena, double, count);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t d = 0; d < dimension; d++)
+            cosines[i] += (double)wanted[d] * vectors[i * dimension + d];
+    }
+    return cosines;
+}
+
+static int best_first(const void *left, const void *right)
+{
+    const Tool *a = left;
+    const Tool *b = right;
+    int order = ORDER(b->score.set, a->score.set);
+    order = order ? order : ORDER(b->score.value, a->score.value);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+/* Scores the tools that match, and sorts them. */
+static bool rank(Ranking *r, Error *err)
+{
+    double *scores = score_words(r, err);
+    double *meaning = scores && r->choice->embedder ? score_meaning(r, err) : NULL;
+    if (!scores || (r->choice->embedder && !meaning))
+        return false;
+    if (meaning && r->choice->vectors_only) {
+        scores = meaning;
+    } else if (meaning) {
+        const double *words = scores;
+        scores = NEW_ARRAY(r->arena, double, r->tools.count);
+        fuse_scores(words, meaning, r->tools.count, scores);
+    }
+    for (size_t i = 0; i < r->tools.count; i++)
+        r->tools.items[i].score = scores[i] > 0 ? score_of(scores[i]) : (Score){0};
+    LIST_SORT(&r->tools, best_first);
+    return true;
+}
+
+static bool rerank(Ranking *r, Error *err)
+{
+    const ToolChoice *choice = r->choice;
+    size_t depth = choice->rerank_depth > choice->most ? choice->rerank_depth : choice->most;
+    LIST(Span) texts = {0};
+    for (size_t i = 0; i < r->tools.count && i < depth && r->tools.items[i].score.set; i++)
+        LIST_PUSH(r->arena, &texts, describe(r->arena, &r->tools.items[i]));
+    if (!texts.count)
+        return true;
+    const double *scores = choice->rerank(choice->rerank_context, texts.items, texts.count, err);
+    for (size_t i = 0; scores && i < r->tools.count; i++)
+        r->tools.items[i].score = i < texts.count ? score_of(scores[i]) : (Score){0};
+    LIST_SORT(&r->tools, best_first);
+    return scores != NULL;
+}
+
+bool tools_choose(Arena *arena, const ToolChoice *choice, const Request *request, ToolList *tools,
+                  Error *err)
+{
+    Ranking r = {arena, choice, request_search_text(request), {0}};
+    if (!read_lists(&r, request, err))
+        return false;
+    if (!choice->fixed && !r.query)
+        return FAIL_USAGE(err, "choosing tools needs a task; give --task or --query");
+    if (choice->fixed)
+        LIST_SORT(&r.tools, best_first);
+    else if (!rank(&r, err) || (choice->rerank && !rerank(&r, err)))
+        return false;
+
+    size_t taken = 0;
+    for (size_t i = 0; i < r.tools.count; i++)
+        taken += r.tools.items[i].required;
+    bool all = choice->fixed || r.tools.count <= choice->most;
+    for (size_t i = 0; i < r.tools.count; i++) {
+        Tool tool = r.tools.items[i];
+        if (tool.required || all || (tool.score.set && taken++ < choice->most))
+            LIST_PUSH(arena, tools, tool);
+    }
+    return true;
+}
