@@ -15,6 +15,9 @@ static const Field evidence_fields[] = {
     FIELD(Evidence, tenant, field_label),
     FIELD(Evidence, access, field_json),
     FIELD(Evidence, required, field_bool),
+    FIELD(Evidence, headings, field_printed),
+    FIELD(Evidence, injection, field_printed),
+    FIELD(Evidence, explain, field_json),
 };
 const RecordType evidence_type = RECORD_TYPE("evidence", Evidence, evidence_fields);
 
@@ -26,3 +29,10 @@ static const Field tool_fields[] = {
     FIELD(Tool, required, field_bool),
 };
 const RecordType tool_type = RECORD_TYPE("tool", Tool, tool_fields);
+
+static const Field why_fields[] = {
+    FIELD(Why, doc, field_label, .required = true),
+    FIELD(Why, reason, field_string, .required = true),
+    FIELD(Why, detail, field_string),
+};
+const RecordType why_type = RECORD_TYPE("explain", Why, why_fields);

@@ -18,7 +18,18 @@ typedef struct {
     const char *tenant;    /* NULL when it is shared by all */
     const Json *access;    /* why this caller may see it */
     bool required;
+    const char *headings;  /* the path to it, as "Refunds > Abroad" */
+    const char *injection; /* the sign of a prompt injection that it shows */
+    const Json *explain;   /* what its score is made of */
 } Evidence;
+
+/* What became of a document that the user asked about. */
+typedef struct {
+    Place place;
+    const char *doc;
+    const char *reason; /* one word */
+    const char *detail;
+} Why;
 
 typedef struct {
     Place place;
@@ -31,9 +42,11 @@ typedef struct {
 
 typedef LIST(Evidence) EvidenceList;
 typedef LIST(Tool) ToolList;
+typedef LIST(Why) WhyList;
 
 extern const RecordType evidence_type;
 extern const RecordType tool_type;
+extern const RecordType why_type;
 
 /* From the lowest to the highest, as in authority_names, which ends with NULL. */
 typedef enum { AUTHORITY_UNKNOWN, AUTHORITY_REVIEWED, AUTHORITY_OFFICIAL } Authority;
