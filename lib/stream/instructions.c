@@ -13,6 +13,8 @@ static const Field instruction_fields[] = {
     FIELD(Instruction, owner, field_string),
     FIELD(Instruction, source, field_string),
     FIELD(Instruction, trust, field_string),
+    FIELD(Instruction, domain, field_label),
+    FIELD(Instruction, hash, field_string),
 };
 const RecordType instruction_type = RECORD_TYPE("instruction", Instruction, instruction_fields);
 
@@ -21,6 +23,11 @@ static const Field example_fields[] = {
     FIELD(Example, input, field_printed, .required = true),
     FIELD(Example, output, field_printed, .required = true),
     FIELD(Example, version, field_label),
+    FIELD(Example, owner, field_string),
+    FIELD(Example, source, field_string),
+    FIELD(Example, domain, field_label),
+    FIELD(Example, tokens, field_count),
+    FIELD(Example, flags, field_strings),
 };
 const RecordType example_type = RECORD_TYPE("example", Example, example_fields);
 

@@ -16,6 +16,8 @@ typedef struct {
     const char *owner;
     const char *source;
     const char *trust; /* NULL and "trusted" are trusted, and nothing else is */
+    const char *domain;
+    const char *hash; /* of all that its file holds */
 } Instruction;
 
 typedef struct {
@@ -24,6 +26,11 @@ typedef struct {
     const char *input;
     const char *output;
     const char *version;
+    const char *owner;
+    const char *source;
+    const char *domain;
+    int64_t tokens;
+    Strings flags; /* the kinds of secret or personal data that it holds */
 } Example;
 
 typedef LIST(Instruction) InstructionList;
