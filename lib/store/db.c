@@ -287,6 +287,10 @@ static bool find_file(const char *path, const DbFormat *format, DbMode mode, Err
 
 Db *db_open(Arena *arena, const char *path, const DbFormat *format, DbMode mode, Error *err)
 {
+    if (mode == DB_MEMORY) {
+        Db *db = connect_to(arena, ":memory:", path, format);
+        return upgrade(db, err) ? db : NULL;
+    }
     if (!find_file(path, format, mode, err))
         return NULL;
     /* With a folder in front, no name can be taken for a URI or for ":memory:". */
@@ -297,7 +301,7 @@ Db *db_open(Arena *arena, const char *path, const DbFormat *format, DbMode mode,
     if (!read_version(db, &version, err) || !db_commit(db, err))
         return NULL;
     if (mode == DB_READ && !version)
-        db = connect_to(arena, ":memory:", path, format);
+        return db_open(arena, path, format, DB_MEMORY, err);
     bool outdated = version < format->version;
     if (format->write_pragmas && (mode != DB_READ || outdated))
         db_script(db, format->write_pragmas);

@@ -26,6 +26,7 @@ typedef enum {
     DB_READ,   /* it must exist; an empty file reads as an empty store */
     DB_WRITE,  /* it must exist */
     DB_CREATE, /* safe for many first users at once */
+    DB_MEMORY, /* a new, private store that no file holds; the path is only for messages */
 } DbMode;
 
 /* Another program's file, or one of a newer format, is refused untouched. An older is upgraded. */

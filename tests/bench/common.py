@@ -87,3 +87,11 @@ def offline_tiktoken() -> None:
         name = hashlib.sha1(url.encode()).hexdigest()
         (cache / name).write_bytes(gzip.decompress(table.read_bytes()))
     os.environ["TIKTOKEN_CACHE_DIR"] = str(cache)
+
+
+def static_model() -> Path:
+    """The Model2Vec folder in STATIC_MODEL, or else one that is distilled here."""
+    folder = Path(os.environ.get("STATIC_MODEL") or SCRATCH / "static-model")
+    if not (folder / "model.safetensors").exists():
+        run([sys.executable, Path(__file__).with_name("distil.py"), folder])
+    return folder
