@@ -1,5 +1,7 @@
 #include "token/bpe.h"
 
+#include "token/unicode.h"
+
 #include <string.h>
 
 /* Merging takes time quadratic in what is merged at once, so a long piece is taken STEP bytes at a
@@ -133,36 +135,78 @@ static void settle(Window *window, size_t count, TokenSink *sink)
     for (size_t i = 0; i < count; i++)
         sink_add(sink, window->open.items[i].id);
     window->open.count -= count;
-    memmove(window->open.items, window->open.items + count, window->open.count * sizeof(Token));
+    if (window->open.count)
+        memmove(window->open.items, window->open.items + count, window->open.count * sizeof(Token));
 }
 
-static void encode_long(Bpe *bpe, Span piece, TokenSink *sink)
+/* Leaves the last tokens of `piece` open. */
+static Window *merge_long(Bpe *bpe, Span piece, TokenSink *sink)
 {
-    Window *window = bpe->window;
+    Window *window = load_window(bpe, piece.data, 0);
+    window->open.count = 0;
     for (size_t done = 0; done < piece.size && !bpe->overreached; done += STEP) {
         extend(bpe, piece.data, done, piece.size - done < STEP ? piece.size - done : STEP);
         if (window->open.count > 3 * (size_t)BPE_REACH)
             settle(window, BPE_REACH, sink);
     }
-    if (window->open.count)
-        settle(window, window->open.count, sink);
+    return window;
 }
 
-void bpe_encode(Bpe *bpe, Span piece, TokenSink *sink)
+static void merge_piece(Bpe *bpe, Span piece, TokenSink *sink)
 {
-    if (!piece.size)
-        return;
-    Window *window = load_window(bpe, piece.data, piece.size < KEY_LIMIT ? piece.size : KEY_LIMIT);
-    uint32_t whole = bpe->whole_first && piece.size <= KEY_LIMIT
-                         ? table_find(&bpe->vocab.tokens, window->bytes, piece.size)
-                         : ABSENT;
-    if (whole != ABSENT) {
-        sink_add(sink, whole);
-    } else if (piece.size > STEP) {
-        encode_long(bpe, piece, sink);
-    } else {
+    if (piece.size > STEP) {
+        Window *window = merge_long(bpe, piece, sink);
+        settle(window, window->open.count, sink);
+    } else if (piece.size) {
+        Window *window = load_window(bpe, piece.data, piece.size);
         merge(bpe, window, piece.size);
         for (size_t at = 0; at < piece.size; at = window->parts[at].next)
             sink_add(sink, window->parts[at].id);
     }
+}
+
+static void merge_known_bytes(Bpe *bpe, Span piece, TokenSink *sink)
+{
+    Arena *scratch = arena_new();
+    Buf known = buf_new(scratch);
+    for (size_t i = 0; i < piece.size; i++) {
+        if (bpe->vocab.byte_ids[(uint8_t)piece.data[i]] != ABSENT)
+            buf_add_char(&known, piece.data[i]);
+    }
+    merge_piece(bpe, buf_span(&known), sink);
+    arena_free(scratch);
+}
+
+static bool knows_every_byte(const Vocab *vocab, Span piece)
+{
+    for (size_t i = 0; !vocab->ranked_by_id && i < piece.size; i++) {
+        if (vocab->byte_ids[(uint8_t)piece.data[i]] == ABSENT)
+            return false;
+    }
+    return true;
+}
+
+void bpe_encode(Bpe *bpe, Span piece, TokenSink *sink)
+{
+    uint32_t whole = ABSENT;
+    if (bpe->whole_first && piece.size <= KEY_LIMIT)
+        whole = table_find(&bpe->vocab.tokens, load_window(bpe, piece.data, piece.size)->bytes,
+                           piece.size);
+    if (whole != ABSENT)
+        sink_add(sink, whole);
+    else if (knows_every_byte(&bpe->vocab, piece))
+        merge_piece(bpe, piece, sink);
+    else
+        merge_known_bytes(bpe, piece, sink);
+}
+
+size_t bpe_last_cut(Bpe *bpe, Span piece)
+{
+    const Window *window = merge_long(bpe, piece, &(TokenSink){0});
+    size_t at = piece.size;
+    for (size_t i = window->open.count; i-- && (at -= window->open.items[i].size) > BPE_REACH;) {
+        if (piece.size - at > BPE_REACH && !is_continuation(piece.data[at]))
+            return at;
+    }
+    return 0;
 }

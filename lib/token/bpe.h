@@ -32,9 +32,12 @@ typedef struct {
     struct Window *window;
 } Bpe;
 
-/* Takes time in proportion to the size of `piece`, and constant memory. Each of its bytes must
- * have a token. */
+/* Takes time in proportion to the size of `piece`. A byte that has no token is left out. */
 void bpe_encode(Bpe *bpe, Span piece, TokenSink *sink);
+
+/* The last place between two tokens and two characters of `piece` that is out of reach of both its
+ * ends, or 0. Each byte must have a token. */
+size_t bpe_last_cut(Bpe *bpe, Span piece);
 
 /* Spends memory on speed, which only a long text repays. */
 void bpe_expect_more(Bpe *bpe);

@@ -109,7 +109,7 @@ const char *scan_piece(Pattern pattern, const char *at, const char *end)
     return found ? found : match_white(pattern, at, end);
 }
 
-bool scan_can_cut(Span text, size_t at)
+static bool always_an_edge(Span text, size_t at)
 {
     const char *place = text.data + at, *end = text.data + text.size;
     unsigned before = char_at(char_before(text.data, place), end).kind;
@@ -121,4 +121,35 @@ bool scan_can_cut(Span text, size_t at)
     if (before & CHAR_NEWLINE)
         return !(after & CHAR_WHITE) && *place != '/';
     return before & SYMBOL && after & (CHAR_SPACE | CHAR_NUMBER);
+}
+
+size_t scan_last_cut(Pattern pattern, Span text)
+{
+    for (size_t at = text.size; at-- > 1;) {
+        if (!is_continuation(text.data[at]) && always_an_edge(text, at))
+            return at;
+    }
+    /* As among digits. No match looks as far ahead as the end of the second piece after it, but
+     * white space splits differently at the end of a text. */
+    const char *end = text.data + text.size, *cut = text.data, *edges[] = {cut, cut, cut};
+    while (edges[2] < end) {
+        if (edges[0] > cut && !(char_at(char_before(cut, edges[0]), end).kind & CHAR_WHITE))
+            cut = edges[0];
+        edges[0] = edges[1];
+        edges[1] = edges[2];
+        edges[2] = scan_piece(pattern, edges[2], end);
+    }
+    return (size_t)(cut - text.data);
+}
+
+bool scan_is_one_run(Pattern pattern, Span text)
+{
+    const char *end = text.data + text.size;
+    Char first = char_at(text.data, end);
+    unsigned kind = char_at(text.data + first.size, end).kind;
+    bool is_prefix = kind & CHAR_LETTER ? first.kind & (CHAR_SPACE | CHAR_OTHER)
+                                        : kind == CHAR_OTHER && text.data[0] == ' ';
+    return kind && kind != CHAR_MARK && (first.kind == kind || is_prefix) &&
+           skip(text.data + first.size, end, kind) == end &&
+           scan_piece(pattern, text.data, end) == end;
 }

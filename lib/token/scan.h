@@ -21,8 +21,12 @@ void scan_pieces(Pattern pattern, Span text, size_t at, Pieces *pieces);
 /* The end of the one piece that starts at `at`, found a character at a time. */
 const char *scan_piece(Pattern pattern, const char *at, const char *end);
 
-/* Do the two sides of `at`, scanned apart, give the pieces of the whole, whatever else comes
- * before and after? `at` is between two characters of `text`. */
-bool scan_can_cut(Span text, size_t at);
+/* A late place whose two sides, scanned apart, give the pieces of the whole, whatever follows
+ * `text`; or 0. */
+size_t scan_last_cut(Pattern pattern, Span text);
+
+/* Is `text` one piece that a scan from any character in its midst would carry on just as a scan
+ * from its start does? */
+bool scan_is_one_run(Pattern pattern, Span text);
 
 #endif

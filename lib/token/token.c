@@ -2,7 +2,13 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/utf8.h"
 #include "token/cache.h"
+#include "token/hugging_face.h"
+#include "token/unicode.h"
+
+#include <string.h>
+#include <unistd.h>
 
 static const char *const built_in[] = {
     [PATTERN_O200K] = "o200k_base", [PATTERN_CL100K] = "cl100k_base", NULL};
@@ -10,16 +16,26 @@ static const char *const built_in[] = {
 struct Tokenizer {
     const char *name;
     const char *path; /* of the compiled vocabulary */
-    Pattern pattern;
     Bpe bpe;
     PieceCache *cache;
+    Pattern pattern;
+
+    /* Only for a tokenizer.json, in place of `pattern`. */
+    const Recipe *recipe;
+    Arena *scratch;
+    TokenSink *sink;
+    Error *failure; /* its status is STATUS_OK until there is one */
 };
 
 static bool fail_damaged(const Tokenizer *tokenizer, Error *err)
 {
+    bool removed = tokenizer->recipe && tokenizer->path && unlink(tokenizer->path) == 0;
     return FAIL(err, STATUS_FAILED, "bad_table",
-                "%s: the token table is damaged, cut off or of another version; install ctx again",
-                tokenizer->path);
+                "%s: the token table is damaged, cut off or of another version; %s",
+                tokenizer->path ? tokenizer->path : tokenizer->name,
+                removed             ? "it is now removed, so run this again"
+                : tokenizer->recipe ? "remove it"
+                                    : "install ctx again");
 }
 
 static bool open_built_in(Arena *arena, Tokenizer *tokenizer, Error *err)
@@ -35,16 +51,36 @@ static bool open_built_in(Arena *arena, Tokenizer *tokenizer, Error *err)
            fail_damaged(tokenizer, err);
 }
 
+static bool open_file(Arena *arena, const char *path, Tokenizer *tokenizer, Error *err)
+{
+    if (!strchr(path, '/') && !str_ends(path, ".json") && !path_exists(path))
+        return FAIL(err, STATUS_INPUT, "bad_tokenizer",
+                    "unknown tokenizer '%.200s'; give o200k_base, cl100k_base or the path of a "
+                    "tokenizer.json",
+                    path);
+    if (path_is_folder(path))
+        path = path_join(arena, path, "tokenizer.json");
+    HuggingFace *file = NEW(arena, HuggingFace);
+    if (!hugging_face_open(arena, path, file, err))
+        return false;
+    tokenizer->name = file->name;
+    tokenizer->path = file->cache_file;
+    tokenizer->bpe.vocab = file->vocab;
+    tokenizer->bpe.whole_first = file->ignore_merges;
+    tokenizer->recipe = &file->recipe;
+    tokenizer->scratch = arena_child(arena);
+    tokenizer->failure = NEW(arena, Error);
+    return true;
+}
+
 Tokenizer *tokenizer_open(Arena *arena, const char *name, Error *err)
 {
     Tokenizer *tokenizer = NEW(arena, Tokenizer);
     tokenizer->bpe.arena = arena;
     tokenizer->cache = cache_new(arena, &tokenizer->bpe);
     int pattern = names_find(built_in, name);
-    if (pattern < 0) {
-        error_set(err, STATUS_INPUT, "bad_tokenizer", "unknown tokenizer '%.200s'", name);
-        return NULL;
-    }
+    if (pattern < 0)
+        return open_file(arena, name, tokenizer, err) ? tokenizer : NULL;
     tokenizer->name = built_in[pattern];
     tokenizer->pattern = (Pattern)pattern;
     return open_built_in(arena, tokenizer, err) ? tokenizer : NULL;
@@ -55,8 +91,26 @@ const char *tokenizer_name(const Tokenizer *tokenizer)
     return tokenizer->name;
 }
 
+static void encode_piece(void *context, Span piece, const AddedToken *added)
+{
+    Tokenizer *tokenizer = context;
+    if (added)
+        sink_add(tokenizer->sink, added->id);
+    else
+        cache_encode(tokenizer->cache, piece, tokenizer->sink);
+}
+
 static void encode(Tokenizer *tokenizer, Span text, TokenSink *sink)
 {
+    if (tokenizer->recipe) {
+        tokenizer->sink = sink;
+        if (!tokenizer->failure->status)
+            recipe_split(tokenizer->recipe, tokenizer->scratch, text, encode_piece, tokenizer,
+                         tokenizer->failure);
+        tokenizer->sink = NULL;
+        arena_reset(tokenizer->scratch);
+        return;
+    }
     Pieces pieces;
     for (size_t at = 0; at < text.size; at = pieces.edges[pieces.count]) {
         scan_pieces(tokenizer->pattern, text, at, &pieces);
@@ -76,11 +130,43 @@ void token_encode(Tokenizer *tokenizer, Span text, Arena *arena, TokenIds *ids)
     encode(tokenizer, text, &(TokenSink){0, arena, ids});
 }
 
+static bool is_ascii_letter(const char *at)
+{
+    return !(*at & 0x80) && ascii_kinds[(uint8_t)*at] & CHAR_LETTER;
+}
+
+static size_t last_word_gap(Span text)
+{
+    for (size_t at = text.size; at > 2; at--) {
+        const char *gap = text.data + at - 2;
+        if (*gap == ' ' && is_ascii_letter(gap - 1) && is_ascii_letter(gap + 1))
+            return at - 2;
+    }
+    return 0;
+}
+
+size_t token_last_cut(Tokenizer *tokenizer, Span text)
+{
+    if (tokenizer->recipe)
+        return tokenizer->recipe->cuts_at_words ? last_word_gap(text) : 0;
+    if (text.size)
+        text.size = (size_t)(char_before(text.data, text.data + text.size) - text.data);
+    size_t cut = scan_last_cut(tokenizer->pattern, text);
+    if (cut || !scan_is_one_run(tokenizer->pattern, text) ||
+        utf8_valid_prefix(text.data, text.size) < text.size)
+        return cut;
+    return bpe_last_cut(&tokenizer->bpe, text);
+}
+
 bool tokenizer_check(const Tokenizer *tokenizer, Error *err)
 {
     const Bpe *bpe = &tokenizer->bpe;
     if (bpe->vocab.tokens.damaged || bpe->vocab.merges.damaged)
         return fail_damaged(tokenizer, err);
+    if (tokenizer->failure && tokenizer->failure->status) {
+        *err = *tokenizer->failure;
+        return false;
+    }
     return !bpe->overreached ||
            FAIL(err, STATUS_INPUT, "limit", "%s: one token depends on more than %d bytes of text",
                 tokenizer->name, BPE_REACH);

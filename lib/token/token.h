@@ -12,7 +12,7 @@ typedef struct Tokenizer Tokenizer;
 
 typedef LIST(uint32_t) TokenIds;
 
-/* `name` is o200k_base, cl100k_base, or the path of a Hugging Face tokenizer.json. */
+/* `name` is o200k_base, cl100k_base, or the path of a Hugging Face tokenizer.json or its folder. */
 Tokenizer *tokenizer_open(Arena *arena, const char *name, Error *err);
 
 /* For records: the same in any folder. */
@@ -21,6 +21,10 @@ const char *tokenizer_name(const Tokenizer *tokenizer);
 /* `text` must be valid UTF-8. */
 size_t token_count(Tokenizer *tokenizer, Span text);
 void token_encode(Tokenizer *tokenizer, Span text, Arena *arena, TokenIds *ids);
+
+/* A late place at which a longer text that starts with `text` can be cut, so that its two parts
+ * encode as the whole does; 0 if none is known. `text` may end within a character. */
+size_t token_last_cut(Tokenizer *tokenizer, Span text);
 
 /* Counting cannot fail by itself, but may come upon damage in the table, or a pattern's work
  * limit. Ask this once before trusting the counts. */

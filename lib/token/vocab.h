@@ -13,7 +13,8 @@ typedef struct {
     Span settings;       /* whatever the maker wants back */
     TableEntries tokens; /* a token's bytes, and its id */
     TableEntries merges; /* a TokenPair, and its rank */
-    bool ranked_by_id;   /* no merges: any two parts that spell a token join, lowest id first */
+    bool ranked_by_id;   /* no merges: any two parts that spell a token join, lowest id first;
+                          * and every byte is a token */
 } VocabSource;
 
 typedef struct {

@@ -1,0 +1,140 @@
+#include "base/parallel.h"
+#include "common/command.h"
+#include "model/models.h"
+#include "token/tally.h"
+
+#include <inttypes.h>
+
+enum { MOST_THREADS = 64, USUAL_THREADS = 8, FLUSH_BYTES = 64 * 1024 };
+
+static struct {
+    const char *model;
+    const char *tokenizer;
+    bool ids;
+    bool exact;
+    int64_t jobs;
+} settings;
+
+static const Option options[] = {
+    {"model", "MODEL", "count as this model does", .text = &settings.model},
+    {"tokenizer", "NAME_OR_FILE", "o200k_base (the default), cl100k_base or a tokenizer.json",
+     .path = &settings.tokenizer},
+    {"ids", NULL, "print the ids, as a JSON array for each file", .flag = &settings.ids},
+    {"exact", NULL, "refuse a model that can only be estimated", .flag = &settings.exact},
+    {"jobs", "N", "use up to N threads (default: one for each core, up to 8)", 'j',
+     .integer = &settings.jobs, .least = 1, .most = MOST_THREADS},
+    {0},
+};
+
+typedef struct {
+    Run *run;
+    int64_t margin; /* per cent */
+    size_t in_file; /* tokens so far */
+    size_t total;
+} Report;
+
+static bool choose_for_model(Report *report, const char **tokenizer, Error *err)
+{
+    Model model;
+    if (settings.tokenizer)
+        return FAIL_USAGE(err, "give --model or --tokenizer, not both");
+    if (!model_find(report->run->arena, settings.model, NULL, &model, err))
+        return false;
+    if (!model.listed)
+        return FAIL(err, STATUS_INPUT, "unknown_model",
+                    "unknown model '%.100s'; give its tokenizer.json to --tokenizer",
+                    settings.model);
+    *tokenizer = model.tokenizer;
+    if (!model.stand_in)
+        return true;
+    if (settings.ids || settings.exact)
+        return FAIL(err, STATUS_INPUT, "not_exact",
+                    "ctx does not have the tokenizer of %.100s, which --%s needs", settings.model,
+                    settings.ids ? "ids" : "exact");
+    report->margin = model.margin;
+    run_warn(report->run,
+             "an estimate: ctx does not have the tokenizer of %.100s, so this is the count by %s "
+             "plus %" PRId64 "%%",
+             settings.model, model.tokenizer, model.margin);
+    return true;
+}
+
+/* A name stays on its line, whatever it holds. */
+static void print_count(Buf *out, size_t count, const char *name)
+{
+    buf_format(out, "%zu%s", count, *name ? " " : "");
+    for (; *name; name++)
+        buf_add_bytes(out, (uint8_t)*name < ' ' ? "?" : name, 1);
+    buf_add_char(out, '\n');
+}
+
+static void print_ids(Buf *out, const Stretch *stretch, bool begun)
+{
+    if (stretch->ids.size) {
+        buf_add_char(out, begun ? ',' : '[');
+        buf_add_bytes(out, stretch->ids.data + 1, stretch->ids.size - 1);
+    }
+    /* An array that was cut short stays open, so that it cannot pass for the whole. */
+    if (stretch->failure)
+        buf_add(out, begun ? "\n" : "");
+    else if (stretch->last)
+        buf_add(out, begun || stretch->tokens ? "]\n" : "[]\n");
+}
+
+static bool print_stretch(void *context, const Stretch *stretch, Error *err)
+{
+    Report *report = context;
+    Run *run = report->run;
+    if (settings.ids)
+        print_ids(&run->out, stretch, report->in_file > 0);
+    size_t tokens = report->in_file + stretch->tokens;
+    report->in_file = stretch->last ? 0 : tokens;
+    if (stretch->failure) {
+        if (!run_flush(run, err))
+            return false;
+        run_warn(run, "%s", stretch->failure->message);
+        if (stretch->failure->status > run->status)
+            run->status = stretch->failure->status;
+    } else if (stretch->last && !settings.ids) {
+        tokens += (tokens * (size_t)report->margin + 99) / 100;
+        report->total += tokens;
+        bool named = run->operands.count > 1 || !str_equal(stretch->path, "-");
+        print_count(&run->out, tokens, named ? stretch->path : "");
+    }
+    return run->out.size < FLUSH_BYTES || run_flush(run, err);
+}
+
+static bool count_tokens(Run *run, Error *err)
+{
+    Report report = {run};
+    size_t cores = settings.jobs ? 0 : parallel_cores();
+    TallyPlan plan = {settings.tokenizer ? settings.tokenizer : DEFAULT_TOKENIZER,
+                      settings.jobs           ? (size_t)settings.jobs
+                      : cores < USUAL_THREADS ? cores
+                                              : USUAL_THREADS,
+                      settings.ids, print_stretch, &report};
+    if (!run->operands.count)
+        LIST_PUSH(run->arena, &run->operands, "-");
+    if ((settings.model && !choose_for_model(&report, &plan.tokenizer, err)) ||
+        !tally_files(run->arena, &plan, &run->operands, err))
+        return false;
+    if (run->operands.count > 1 && !settings.ids)
+        print_count(&run->out, report.total, "total");
+    return true;
+}
+
+static const Command command = {
+    .name = "ctx-tokens",
+    .summary = "Count the tokens of files or of standard input, as wc counts words.",
+    .usage = "[--model MODEL | --tokenizer NAME_OR_FILE] [--ids] [-j N] [FILE...]",
+    .example = "git diff | ctx-tokens\nctx-tokens --model gpt-4 docs/*.md",
+    .options = options,
+    .most_operands = ANY_NUMBER,
+    .run = count_tokens,
+};
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    return command_main(&command, argv);
+}
