@@ -4,8 +4,10 @@
 # make check          run the tests; TESTS='pack unit/json' picks files
 # make check-sanitize the same under AddressSanitizer and UBSan
 # make lint           formatters, linters and the static analyser
-# make install        honours prefix and DESTDIR
+# make install        honours prefix and DESTDIR; make uninstall undoes it
+# make dist           write a tarball into build/
 #
+# The rules.mk files under tests/ add check-servers, check-model, check-release, bench and fuzz.
 # Options for configure go in CONFIGURE, as in: make CONFIGURE=--without-libpq
 
 BUILD = build
@@ -99,26 +101,37 @@ $(COPIED): $$(wildcard lib/*/share/$$(@F))
 quiet = $(if $(V),,@)
 say = @$(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 
-.PHONY: demo install uninstall
+.PHONY: demo install uninstall dist
 demo: all
 	@PATH="$(abspath $(BUILD)/bin):$$PATH" sh fixtures/support/demo.sh
 
-# The programs find share/ctx from their own place, so the two stay side by side under prefix.
-installed = "$(DESTDIR)$(prefix)/$(1)"
 MANUALS := $(wildcard man/*.[157])
-manual_path = share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+# Each is FILE:PLACE-UNDER-PREFIX. The programs find share/ctx from their own place, so an installed
+# tree can be moved whole.
+INSTALLED = $(foreach file,$(PROGRAMS) $(SHIPPED),$(file):$(file:$(BUILD)/%=%)) \
+	$(foreach page,$(MANUALS),$(page):share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page))) \
+	$(foreach name,$(notdir $(PROGRAMS)),cmd/completion/ctx.bash:share/bash-completion/completions/$(name)) \
+	cmd/completion/_ctx:share/zsh/site-functions/_ctx
+ROOT_OF_INSTALL = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(prefix))
 
 install: all
-	install -d $(call installed,bin) $(call installed,share/ctx)
-	install -m 755 $(PROGRAMS) $(call installed,bin)
-	install -m 644 $(SHIPPED) $(call installed,share/ctx)
-	$(quiet)$(foreach page,$(MANUALS),\
-		install -D -m 644 $(page) $(call installed,$(call manual_path,$(page))) &&) :
+	$(quiet)for pair in $(INSTALLED); do \
+		case $$pair in *:bin/*) mode=755 ;; *) mode=644 ;; esac; \
+		install -D -m $$mode "$${pair%:*}" "$(ROOT_OF_INSTALL)/$${pair#*:}" || exit; \
+	done
+	$(say) "installed under $(ROOT_OF_INSTALL)"
 
 uninstall:
-	$(quiet)rm -f $(foreach file,$(patsubst $(BUILD)/%,%,$(PROGRAMS) $(SHIPPED)),$(call installed,$(file))) \
-		$(foreach page,$(MANUALS),$(call installed,$(call manual_path,$(page))))
-	-rmdir $(call installed,share/ctx)
+	$(quiet)for pair in $(INSTALLED); do rm -f "$(ROOT_OF_INSTALL)/$${pair#*:}" || exit; done
+	$(quiet)rmdir "$(ROOT_OF_INSTALL)/share/ctx" 2>/dev/null || :
+
+# With configure in it, so that it builds without autoconf.
+DIST = ctx-$(VERSION)
+dist: $(BUILD)/config.mk
+	$(quiet)tar -czf $(BUILD)/$(DIST).tar.gz --transform 's,^,$(DIST)/,S' --sort=name --owner=0 \
+		--group=0 --numeric-owner --exclude=__pycache__ .ci .clang-format .clang-tidy .ruff.toml \
+		.shellcheckrc Makefile README.md configure.ac cmd fixtures lib man tests -C $(BUILD) configure
+	$(say) $(BUILD)/$(DIST).tar.gz
 
 clean:
 	rm -rf $(BUILD)

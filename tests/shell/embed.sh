@@ -1,0 +1,106 @@
+#!/usr/bin/env bash
+# The embedders themselves, through tests/helpers/embed.c.
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=../mock.sh
+. "$ROOT/tests/mock.sh"
+
+tiny_model() {
+    python3 -IS "$ROOT/tests/helpers/tiny_model.py" "$@"
+}
+
+texts() {
+    jq -nc '{text: $ARGS.positional[]}' --args "$@"
+}
+
+# A server whose vector for a text is [its length, 4], in reverse order.
+LENGTHS=$(jq -nc '{run: "jq -c \"{data: .input | to_entries | reverse | map({index: .key, embedding: [(.value | length), 4]})}\""}')
+
+test_a_static_model_folds_splits_and_sums() {
+    tiny_model model 'refund money' 'parcel' '##s'
+    texts 'RÉFUND!' 'money' 'parcels' 'parcelx [UNK] other' '' | embed model >out
+    assert_eq '[1,0,0] [1,0,0] [0,0.707107,0.707107] [0,0,0] [0,0,0]' "$(paste -sd' ' out)"
+}
+
+test_a_changed_model_is_noticed() {
+    tiny_model model 'refund' 'parcel'
+    assert_eq '[1,0]' "$(texts refund | embed model)"
+    tiny_model model 'parcel' 'refund'
+    assert_eq '[0,1]' "$(texts refund | embed model)"
+    texts refund | expect_error 2 'not 0123' embed model 0123
+}
+
+test_a_static_model_needs_no_cache() {
+    tiny_model model 'refund' 'parcel'
+    assert_eq '[0,1]' "$(texts parcel | HOME='' embed model)"
+}
+
+test_a_damaged_cache_never_gives_a_wrong_vector() {
+    tiny_model model 'refund' 'parcel'
+    texts refund parcel | embed model >good
+    cached=$(echo "$HOME"/.cache/ctx/model-*)
+    cp "$cached" whole
+    for offset in 0 20 50 300 $(seq 590 13 "$(stat -c %s whole)"); do
+        cp whole "$cached"
+        printf X | dd of="$cached" bs=1 seek="$offset" conv=notrunc status=none
+        if ! texts refund parcel | embed model >out 2>err; then
+            assert_has err 'run again'
+            texts refund parcel | embed model >out
+        fi
+        cmp good out
+    done
+}
+
+test_a_cut_off_or_foreign_model_is_named() {
+    tiny_model model 'refund' 'parcel'
+    truncate -s -4 model/model.safetensors
+    texts refund | expect_error 2 'model.safetensors: embeddings does not fit' embed model
+    tiny_model model 'refund' 'parcel'
+    sed -i s/WordPiece/Unigram/ model/tokenizer.json
+    texts refund | expect_error 2 'tokenizer.json: it has Unigram' embed model
+    texts refund | expect_error 2 'no such folder' embed nowhere
+}
+
+test_a_server_gets_batches_and_no_blank_text() {
+    start_mock <<<"$LENGTHS"
+    mapfile -t many < <(yes abc | head -n 200)
+    texts ' ' "${many[@]}" "$(printf '%9000s' '' | tr ' ' x)" | embed "$MOCK" small >out
+    assert_eq '[0,0] [0.6,0.8] [1,0.0005]' "$(uniq out | paste -sd' ')"
+    assert_json mock.log 'map(.json.input | length) == [128, 73]'
+    assert_json mock.log 'all(.path == "/v1/embeddings" and .json.model == "small")'
+}
+
+test_a_text_too_long_for_the_server_is_cut_alone() {
+    long=$(printf '%300s' '' | tr ' ' x)
+    start_mock <<<"{\"has\":\"${long:100}\",\"status\":500,\"json\":{\"error\":\"input is too large\"}} $LENGTHS"
+    texts abc "$long" | embed "$MOCK/v1/" small >out
+    assert_eq '[0.6,0.8]' "$(head -n 1 out)"
+    assert_json mock.log 'map(.json.input | map(length)) == [[3, 300], [3], [300], [225], [168]]'
+}
+
+test_a_passing_failure_is_retried() {
+    start_mock <<<"{\"status\":429,\"times\":2,\"headers\":{\"Retry-After\":0}} $LENGTHS"
+    assert_eq '[0.6,0.8]' "$(texts abc | embed "$MOCK" small)"
+}
+
+test_a_short_or_uneven_reply_is_an_error() {
+    start_mock <<<'{"times":1,"json":{"data":[{"index":0,"embedding":[1]}]}}
+        {"times":1,"json":{"data":[{"index":0,"embedding":[1]},{"index":0,"embedding":[1]}]}}
+        {"json":{"data":[{"index":0,"embedding":[1]},{"index":1,"embedding":[1,2]}]}}'
+    texts a b | expect_error 6 'one result for each' embed "$MOCK" small
+    texts a b | expect_error 6 'one result for each' embed "$MOCK" small
+    texts a b | expect_error 2 '2 dimensions' embed "$MOCK" small
+}
+
+test_only_the_key_meant_for_the_server_goes_there() {
+    start_mock <<<"{\"has\":\"deny\",\"status\":401,\"body\":\"bad {{header authorization}}\"} $LENGTHS"
+    texts abc | OPENAI_API_KEY=sk-for-openai embed "$MOCK" small
+    assert_lacks mock.log sk-for-openai
+    texts deny | CTX_EMBED_API_KEY=local-key-1 expect_error 6 401 embed "$MOCK" small
+    assert_has mock.log 'Bearer local-key-1'
+    assert_lacks err local-key-1
+    texts abc | expect_error 2 CTX_EMBED_API_KEY embed "${MOCK/\/\////me:hunter2@}" small
+    assert_lacks err hunter2
+}
+
+run_tests
