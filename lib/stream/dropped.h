@@ -13,6 +13,7 @@ typedef struct {
     const char *doc;
     const char *detail; /* for a person; it never quotes the item */
     int64_t tokens;
+    Score score;
 } Dropped;
 
 typedef LIST(Dropped) DroppedList;

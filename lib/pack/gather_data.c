@@ -1,0 +1,230 @@
+/* What goes into the user message: metadata, memory, evidence and the task. */
+#include "base/map.h"
+#include "pack/packer.h"
+#include "stream/memory.h"
+
+#include <string.h>
+
+static bool add_fact(Packer *packer, const char *key, const char *value, Error *err)
+{
+    if (!value)
+        return true;
+    const char *fact = str_format(packer->arena, "%s: %s", key, value);
+    if (!packer_redact(packer, packer->redactor, &fact, err))
+        return false;
+    Buf text = buf_new(packer->arena);
+    packer_fence(packer, &text, fence_one_line(packer->arena, fact), FENCE_DATA);
+    buf_add_char(&text, '\n');
+    packer_add(packer, REGION_METADATA, (Item){.id = key, .text = text.data});
+    return true;
+}
+
+static bool add_metadata(Packer *packer, const Request *request, Error *err)
+{
+    const struct {
+        const char *key, *value;
+    } known[] = {
+        {"date", packer->now.set ? time_format_date(packer->arena, packer->now) : NULL},
+        {"tenant", str_equal(request->tenant, DEFAULT_TENANT) ? NULL : request->tenant},
+        {"user", request->user},
+        {"domain", request->domain},
+    };
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (!json_get(request->meta, known[i].key) &&
+            !add_fact(packer, known[i].key, known[i].value, err))
+            return false;
+    }
+    JSON_EACH (member, request->meta) {
+        const char *text = json_string(member);
+        if (!add_fact(packer, json_key(member), text ? text : json_print(packer->arena, member),
+                      err))
+            return false;
+    }
+    return true;
+}
+
+bool gather_request(Packer *packer, Error *err)
+{
+    const Request *request = &packer->stream->request;
+    const char *task = request->task;
+    if (!task)
+        return true;
+    if (!packer_redact(packer, packer->redactor, &task, err))
+        return false;
+    Buf text = buf_new(packer->arena);
+    packer_fence(packer, &text, task, FENCE_TASK);
+    packer_add(packer, REGION_TASK, (Item){.id = "task", .text = text.data, .required = true});
+    return add_metadata(packer, request, err);
+}
+
+/* The stages before have filtered for the caller, so a stranger's record means a broken pipeline.
+ * The message does not say whose it is. */
+static bool check_owner(const Packer *packer, Place place, const char *kind, const char *tenant,
+                        const char *user, Error *err)
+{
+    const Request *request = &packer->stream->request;
+    bool foreign_tenant = tenant && !str_equal(tenant, request_tenant(request));
+    bool foreign_user = user && !str_equal(user, request->user);
+    return !(foreign_tenant || foreign_user) ||
+           FAIL_AT(err, place, "foreign_record",
+                   "this %s belongs to another %s than the request's; was the stream made for "
+                   "another caller?",
+                   kind, foreign_tenant ? "tenant" : "user");
+}
+
+typedef struct {
+    const char *key, *value;
+} HeaderField;
+
+typedef struct {
+    const char *kind;
+    HeaderField fields[3];
+    const char *title;
+    const char *text;
+} Block;
+
+static bool add_block(Packer *packer, Region region, Item item, Block block, Error *err)
+{
+    Buf out = buf_new(packer->arena);
+    buf_reserve(&out, strlen(block.text) + 128);
+    buf_format(&out, "[%s:", block.kind);
+    fence_add_field(&out, item.id);
+    for (HeaderField *field = block.fields; field < block.fields + COUNT_OF(block.fields);
+         field++) {
+        if (str_blank(field->value))
+            continue;
+        if (!packer_redact(packer, packer->redactor, &field->value, err))
+            return false;
+        buf_format(&out, " %s=", field->key);
+        fence_add_field(&out, field->value);
+    }
+    buf_add(&out, "]\n");
+    /* One text, so that no mark can start in the title and end below it. */
+    if (!str_blank(block.title) && !strstr(block.text, block.title))
+        block.text = str_format(packer->arena, "%s\n%s", block.title, block.text);
+    if (!packer_redact(packer, packer->redactor, &block.text, err))
+        return false;
+    packer_fence(packer, &out, block.text, FENCE_DATA);
+    buf_add(&out, out.data[out.size - 1] == '\n' ? "\n" : "\n\n");
+    item.text = out.data;
+    packer_add(packer, region, item);
+    return true;
+}
+
+static const char *date_of(Arena *arena, Time time)
+{
+    return time.set ? time_format_date(arena, time) : NULL;
+}
+
+static bool add_memory(Packer *packer, const Memory *memory, Error *err)
+{
+    Item item = {.id = memory->id, .score = memory->score, .pinned = memory->pin};
+    if (!check_owner(packer, memory->place, "memory", memory->tenant, memory->user, err))
+        return false;
+    if (memory->session && !str_equal(memory->tier, "long-term") &&
+        !str_equal(memory->session, packer->stream->request.session)) {
+        packer_drop(packer, REGION_MEMORY, &item, "session", "it belongs to another session");
+        return true;
+    }
+    if (memory->expires_at.set && memory->expires_at.seconds <= clock_now(packer->now).seconds) {
+        packer_drop(packer, REGION_MEMORY, &item, "expired", NULL);
+        return true;
+    }
+    return add_block(
+        packer, REGION_MEMORY, item,
+        (Block){"memory",
+                {{"source", memory->source}, {"noted", date_of(packer->arena, memory->created_at)}},
+                .text = memory->text},
+        err);
+}
+
+static bool add_summaries(Packer *packer, Error *err)
+{
+    SummaryList all;
+    if (!STREAM_COLLECT(packer->stream, &summary_type, &all, err))
+        return false;
+    Map seen = map_new(packer->arena);
+    for (const Summary *summary = all.items; summary < all.items + all.count; summary++) {
+        if (!map_add(&seen, span_of(summary->text)))
+            continue;
+        Item item = {.id = summary->id ? summary->id
+                                       : str_format(packer->arena, "summary-%zu", seen.count),
+                     .pinned = summary->approved};
+        Block block = {
+            "summary", {{"approved", summary->approved ? "yes" : "no"}}, .text = summary->text};
+        if (!add_block(packer, REGION_MEMORY, item, block, err))
+            return false;
+    }
+    return true;
+}
+
+bool gather_memory(Packer *packer, Error *err)
+{
+    MemoryList all;
+    if (!STREAM_COLLECT(packer->stream, &memory_type, &all, err))
+        return false;
+    for (size_t i = 0; i < all.count; i++) {
+        if (!add_memory(packer, &all.items[i], err))
+            return false;
+    }
+    return add_summaries(packer, err) && packer_rank(packer, REGION_MEMORY, err);
+}
+
+static bool add_chunk(Packer *packer, const Evidence *chunk, Map *refused, Error *err)
+{
+    Item item = {
+        .id = chunk->id, .doc = chunk->doc, .score = chunk->score, .required = chunk->required};
+    if (!*chunk->id)
+        return FAIL_AT(err, chunk->place, "bad_record", "evidence \"id\" is empty");
+    if (!check_owner(packer, chunk->place, "evidence", chunk->tenant, NULL, err))
+        return false;
+    if (str_equal(chunk->authority, authority_names[AUTHORITY_UNKNOWN])) {
+        if (map_add(refused, span_of(chunk->id)))
+            packer_drop(packer, REGION_EVIDENCE, &item, "authority", "its authority is unknown");
+        return !chunk->required ||
+               FAIL(err, STATUS_NO_EVIDENCE, "no_evidence",
+                    "%s:%zu: this evidence is required, but unknown authority is never packed",
+                    chunk->place.file, chunk->place.line);
+    }
+    const char *source = str_blank(chunk->source) ? chunk->doc : chunk->source;
+    const char *date = date_of(packer->arena, chunk->updated_at);
+    Block block = {
+        "chunk",
+        {{"source", str_blank(source) ? "unknown" : source},
+         {"updated", date ? date : "unknown"},
+         {"authority", chunk->authority ? chunk->authority : authority_names[AUTHORITY_REVIEWED]}},
+        chunk->title,
+        chunk->text};
+    return add_block(packer, REGION_EVIDENCE, item, block, err);
+}
+
+/* A ctx-retrieve that only chose tools or attached files says so in its `end`. */
+static bool evidence_was_sought(const Stream *stream)
+{
+    size_t runs = 0, idle = 0;
+    for (size_t i = 0; i < stream->records.count; i++) {
+        const Record *record = &stream->records.items[i];
+        bool begins = str_equal(record->kind, "begin");
+        if ((!begins && !str_equal(record->kind, "end")) ||
+            !str_equal(json_string(json_get(record->json, "stage")), "ctx-retrieve"))
+            continue;
+        const Json *searched = json_get(record->json, "searched");
+        runs += begins;
+        idle += json_type(searched) == JSON_BOOL && !json_true(searched);
+    }
+    return runs > idle;
+}
+
+bool gather_evidence(Packer *packer, Error *err)
+{
+    EvidenceList all;
+    if (!STREAM_COLLECT(packer->stream, &evidence_type, &all, err))
+        return false;
+    Map refused = map_new(packer->arena);
+    for (size_t i = 0; i < all.count; i++) {
+        if (!add_chunk(packer, &all.items[i], &refused, err))
+            return false;
+    }
+    packer->searched = evidence_was_sought(packer->stream);
+    return packer_rank(packer, REGION_EVIDENCE, err);
+}

@@ -1,0 +1,163 @@
+/* One page that needs nothing else, and runs no script. */
+#include "pack/explain.h"
+
+#include <inttypes.h>
+
+static const char head[] =
+    "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+    "'unsafe-inline'\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<title>ctx-pack</title>\n<style>\n"
+    ":root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }\n"
+    "body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }\n"
+    "h1 { font-size: 1.3rem } h2 { font-size: 1.1rem; margin-top: 2rem }\n"
+    "h3 { font-size: .9rem; margin: 1.2rem 0 .3rem }\n"
+    "table { border-collapse: collapse } th, td { padding: .2rem 1rem .2rem .5rem; text-align: "
+    "left }\n"
+    "th { border-bottom: 1px solid #8888; white-space: nowrap } .n { text-align: right; "
+    "white-space: nowrap }\n"
+    "a { color: inherit; white-space: nowrap } small { opacity: .75 }\n"
+    ".bar { display: flex; height: 1.8rem; background: #8882; margin: 1rem 0 }\n"
+    ".bar > * { background: var(--c, #888) }\n"
+    ".key, .item { border-left: .4rem solid var(--c, #888) }\n"
+    ".item { background: color-mix(in srgb, var(--c) 12%, transparent); padding: .3rem .7rem; "
+    "margin: 2px 0 }\n"
+    "pre { margin: 0; white-space: pre-wrap; font-size: .85rem; unicode-bidi: plaintext }\n"
+    ".system { --c: #3b6fd4 } .examples { --c: #56b4e9 } .tools { --c: #9467bd }\n"
+    ".history { --c: #e69f00 } .metadata { --c: #8c7b6b } .memory { --c: #cc79a7 }\n"
+    ".evidence { --c: #009e73 } .task { --c: #d55e00 } .live { --c: #a8a800 }\n"
+    "</style>\n";
+
+static void put_text(Buf *out, Span text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        const char *entity = c == '<'   ? "&lt;"
+                             : c == '>' ? "&gt;"
+                             : c == '&' ? "&amp;"
+                             : c == '"' ? "&quot;"
+                                        : NULL;
+        buf_add_span(out, entity ? span_of(entity) : (Span){&c, 1});
+    }
+}
+
+static void put_cell(Buf *out, const char *text)
+{
+    buf_add(out, "<td>");
+    put_text(out, span_of(text ? text : ""));
+    buf_add(out, "</td>");
+}
+
+static void put_overhead(Buf *out, const char *name, int64_t tokens)
+{
+    buf_format(out, "<tr><td class=\"key\">%s</td><td class=\"n\">%" PRId64 "</td></tr>\n", name,
+               tokens);
+}
+
+static void put_summary(Buf *out, const Packing *packing)
+{
+    const Pack *pack = &packing->record;
+    buf_add(out,
+            "<div class=\"bar\" role=\"img\" aria-label=\"Each region's share of the tokens\">");
+    for (size_t i = 0; i < REGION_COUNT; i++) {
+        const char *name = region_names[regions_in_order[i]];
+        buf_format(out, "<div class=\"%s\" title=\"%s\" style=\"flex: %" PRId64 "\"></div>", name,
+                   name, packing->sections[regions_in_order[i]].tokens);
+    }
+    buf_add(out, "</div>\n<table>\n<tr><th>region</th><th class=\"n\">tokens</th>"
+                 "<th class=\"n\">budget</th><th class=\"n\">items</th><th>owner</th></tr>\n");
+    for (size_t i = 0; i < REGION_COUNT; i++) {
+        const Section *section = &packing->sections[regions_in_order[i]];
+        const char *name = region_names[regions_in_order[i]];
+        buf_format(out,
+                   "<tr><td class=\"key %s\">%s</td><td class=\"n\">%" PRId64
+                   "</td><td class=\"n\">%" PRId64 "</td><td class=\"n\">%zu</td>",
+                   name,
+                   *section->text ? str_format(out->arena, "<a href=\"#%s\">%s</a>", name, name)
+                                  : name,
+                   section->tokens, section->budget, section->items.count);
+        put_cell(out, section->owner);
+        buf_add(out, "</tr>\n");
+    }
+    put_overhead(out, "framing", explain_framing(packing));
+    if (pack->margin)
+        put_overhead(out, "margin", pack->tokens - pack->counted);
+    buf_add(out, "</table>\n");
+}
+
+/* `item` is NULL for the words that we put around the items. */
+static void put_passage(Buf *out, Region region, const Item *item, const char *text)
+{
+    Span shown = span_of(text);
+    while (shown.size && shown.data[shown.size - 1] == '\n')
+        shown.size--;
+    if (!shown.size)
+        return;
+    buf_format(out, "<div class=\"item %s\">", region_names[region]);
+    if (item) {
+        buf_add(out, "<small>");
+        put_text(out, span_of(item->id));
+        buf_format(out, " · %" PRId64 " tokens", item->tokens);
+        if (item->score.set)
+            buf_format(out, " · score %.4g", item->score.value);
+        buf_add(out, "</small>");
+    }
+    buf_add(out, "<pre>\n");
+    put_text(out, shown);
+    buf_add(out, "</pre></div>\n");
+}
+
+static void put_region(Buf *out, Region region, const Section *section)
+{
+    if (!*section->text)
+        return;
+    buf_format(out, "<h3 id=\"%s\">%s</h3>\n", region_names[region], region_names[region]);
+    if (!section->items.count) {
+        put_passage(out, region, NULL, section->text);
+        return;
+    }
+    put_passage(out, region, NULL, region_kinds[region].opener);
+    for (size_t i = 0; i < section->items.count; i++)
+        put_passage(out, region, &section->items.items[i], section->items.items[i].text);
+    put_passage(out, region, NULL, region_kinds[region].closer);
+}
+
+static void put_dropped(Buf *out, DroppedList all)
+{
+    if (!all.count)
+        return;
+    buf_add(
+        out,
+        "<h2>Left out</h2>\n<table>\n<tr><th>stage</th><th>region</th><th>id</th><th>document</th>"
+        "<th>reason</th><th>detail</th><th class=\"n\">tokens</th></tr>\n");
+    for (const Dropped *dropped = all.items; dropped < all.items + all.count; dropped++) {
+        const char *cells[] = {dropped->stage, dropped->region, dropped->id,
+                               dropped->doc,   dropped->reason, dropped->detail};
+        buf_add(out, "<tr>");
+        for (size_t i = 0; i < COUNT_OF(cells); i++)
+            put_cell(out, cells[i]);
+        if (dropped->tokens)
+            buf_format(out, "<td class=\"n\">%" PRId64 "</td>", dropped->tokens);
+        buf_add(out, "</tr>\n");
+    }
+    buf_add(out, "</table>\n");
+}
+
+void pack_write_html(Buf *out, const Packing *packing)
+{
+    const Pack *pack = &packing->record;
+    buf_add(out, head);
+    buf_add(out, "<h1>");
+    put_text(out, span_of(explain_total(out->arena, pack)));
+    buf_add(out, "</h1>\n<p><small>");
+    if (pack->policy_version)
+        put_text(out, span_of(str_format(out->arena, "policy %s · ", pack->policy_version)));
+    buf_format(out, "prefix %.12s · request %.12s</small></p>\n", pack->prefix_hash, pack->hash);
+    put_summary(out, packing);
+    put_dropped(out, explain_dropped(out->arena, packing));
+    buf_add(out, "<h2>The prompt</h2>\n");
+    for (size_t i = 0; i < REGION_COUNT; i++)
+        put_region(out, regions_in_order[i], &packing->sections[regions_in_order[i]]);
+    buf_add(out, "</html>\n");
+}
