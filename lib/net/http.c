@@ -1,7 +1,7 @@
 #include "net/http.h"
 
-#include "base/buf.h"
 #include "base/clock.h"
+#include "base/json_write.h"
 #include "net/http_curl.h"
 
 #include <math.h>
@@ -124,6 +124,8 @@ bool http_send(Http *http, Arena *arena, const HttpRequest *request, HttpReply *
         reply->retries = retries;
         if (whole && http_succeeded(reply))
             return true;
+        if (whole && request->is_final && request->is_final(reply))
+            reply->passing = false;
         bool handed_on = request->receive && http_succeeded(reply) && reply->body.size;
         bool passing = whole ? reply->passing : err->status == STATUS_TRY_AGAIN && !handed_on;
         if (!passing || retries >= request->retries || reply->retry_after > HTTP_WAIT_LIMIT) {

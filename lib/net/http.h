@@ -7,6 +7,14 @@
 /* Keeps its connections open. Lives in its arena, and belongs to one thread. */
 typedef struct Http Http;
 
+typedef struct {
+    int status;
+    Span body; /* terminated */
+    int retries;
+    bool passing;       /* the failure that `status` tells of is worth another try */
+    double retry_after; /* the seconds that the server asked us to wait; negative if it did not */
+} HttpReply;
+
 /* Takes the next bytes of a 2xx reply as they arrive. A failure ends the request. */
 typedef bool HttpReceiver(void *context, Span bytes, Error *err);
 
@@ -27,15 +35,8 @@ typedef struct {
     size_t size_limit; /* of the reply, in bytes; 0 for FILE_SIZE_LIMIT */
     HttpReceiver *receive; /* once it has been given a byte, there is no further try */
     void *context;
+    bool (*is_final)(const HttpReply *reply); /* may be NULL: no further try would change this */
 } HttpRequest;
-
-typedef struct {
-    int status;
-    Span body; /* terminated */
-    int retries;
-    bool passing;       /* the failure that `status` tells of is worth another try */
-    double retry_after; /* the seconds that the server asked us to wait; negative if it did not */
-} HttpReply;
 
 /* A server that asks for a longer wait gets no further try. */
 enum { HTTP_WAIT_LIMIT = 60 };
