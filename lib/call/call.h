@@ -1,0 +1,33 @@
+/* Sending a pack to a model, and asking a server what a request counts. No key is in any result
+ * or error, even if the server repeats it. */
+#ifndef CTX_CALL_CALL_H
+#define CTX_CALL_CALL_H
+
+#include "call/endpoint.h"
+#include "call/events.h"
+#include "stream/pack.h"
+
+enum { CALL_REPLY_LIMIT = 64 << 20 };
+
+typedef struct {
+    EndpointOptions endpoint;
+    double timeout; /* seconds for each try; 0 for ten minutes */
+    int retries;
+    const char *record; /* a folder; at most one of the two is set */
+    const char *replay;
+    bool record_prompt;
+    /* If set, and nothing is recorded or replayed, it gets the text as it comes, and the response
+     * has only its finish and the names of its tool calls. */
+    TextReceiver *receive;
+    void *context;
+} CallOptions;
+
+bool call_model(Arena *arena, const CallOptions *options, const Pack *pack, Response *response,
+                Error *err);
+
+/* The input tokens of `body`, by the server's own count. `model` and `api` may be NULL where the
+ * body tells. */
+bool call_count(Arena *arena, const CallOptions *options, const Json *body, const char *model,
+                const char *api, int64_t *tokens, Error *err);
+
+#endif

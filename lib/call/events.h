@@ -1,0 +1,27 @@
+/* A reply that comes as server-sent events, turned into text as it arrives. */
+#ifndef CTX_CALL_EVENTS_H
+#define CTX_CALL_EVENTS_H
+
+#include "model/models.h"
+#include "stream/response.h"
+
+/* Lives in its arena. */
+typedef struct Events Events;
+
+/* Takes the next whole characters of the answer. */
+typedef bool TextReceiver(void *context, const char *text, Error *err);
+
+/* `secrets` is borrowed. They are masked even when one is split between events. */
+NEVER_NULL Events *events_new(Arena *arena, Api api, const Strings *secrets, TextReceiver *receive,
+                              void *context);
+
+/* An HttpReceiver, whose context is the Events. */
+bool events_add(void *context, Span bytes, Error *err);
+
+bool events_seen(const Events *events);
+
+/* Passes on what was held back, and sets the response's finish and tool calls. Fails if the events
+ * ended before the answer did. */
+bool events_finish(Events *events, Response *response, Error *err);
+
+#endif
