@@ -1,10 +1,9 @@
-/* Byte-pair encoding of one piece of text: join the adjacent pair of lowest rank, the leftmost if
- * several tie, until no pair has a rank. */
+/* From pieces of text to their tokens, in time linear in their size. */
 #ifndef CTX_TOKEN_BPE_H
 #define CTX_TOKEN_BPE_H
 
+#include "token/merge.h"
 #include "token/token.h"
-#include "token/vocab.h"
 
 /* Where tokens go. They are always counted, and also kept unless `ids` is NULL. */
 typedef struct {
@@ -20,26 +19,40 @@ static inline void sink_add(TokenSink *sink, uint32_t id)
         LIST_PUSH(sink->arena, sink->ids, id);
 }
 
-/* The most bytes at the end of a piece whose tokens may change when the piece grows. */
-enum { BPE_REACH = 4096 };
+enum {
+    BPE_SHORT = 256,
+    /* The most bytes at the end of a piece whose tokens may change when the piece grows. */
+    BPE_REACH = WINDOW_BYTES,
+};
+
+typedef struct {
+    uint32_t id;
+    uint32_t size;
+} Token;
 
 typedef struct {
     Arena *arena;
     Vocab vocab;
     bool whole_first; /* a piece that is a token is not merged up from its bytes */
     bool overreached; /* BPE_REACH was not enough, so some tokens were wrong */
-    uint64_t *memo;   /* the ranks of recent pairs, once bpe_expect_more was called */
-    struct Window *window;
+    Window *window;
+    LIST(Token) open; /* a long piece's latest tokens, which what follows may yet change */
 } Bpe;
 
-/* Takes time in proportion to the size of `piece`. A byte that has no token is left out. */
-void bpe_encode(Bpe *bpe, Span piece, TokenSink *sink);
+/* The caller then fills in `vocab` and `whole_first`. A byte with no token is left out. */
+NEVER_NULL Bpe *bpe_new(Arena *arena);
+
+/* Spends memory on speed, which only a long text repays. */
+void bpe_expect_more(Bpe *bpe);
+
+/* Encodes pieces of 1 to BPE_SHORT bytes, and notes in `sizes` how many tokens each has. */
+void bpe_encode_short(Bpe *bpe, const Span *pieces, size_t count, uint16_t *sizes, TokenSink *sink);
+
+/* Encodes one piece of any size. */
+void bpe_encode_long(Bpe *bpe, Span piece, TokenSink *sink);
 
 /* The last place between two tokens and two characters of `piece` that is out of reach of both its
  * ends, or 0. Each byte must have a token. */
 size_t bpe_last_cut(Bpe *bpe, Span piece);
-
-/* Spends memory on speed, which only a long text repays. */
-void bpe_expect_more(Bpe *bpe);
 
 #endif

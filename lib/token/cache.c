@@ -6,24 +6,35 @@
 
 enum {
     START_AFTER_BYTES = 64 * 1024,
-    SHORT_PIECE = KEY_SLACK - 1,
-    FIRST_SLOT_BITS = 15,
-    MOST_SLOT_BITS = 19,
-    LONG_PIECE = 256,
-    MOST_LONG_PIECES = 16 * 1024,
+    SLOT_PIECE = KEY_SLACK - 1,
+    FIRST_SLOT_BITS = 14,
+    MOST_SLOT_BITS = 18,
+    LONGEST_WORD = 24,
+    MOST_PHRASES = 16 * 1024,
+    PENDING = 0xff,
+    FETCH_AHEAD = 64,
 };
 
-/* A short piece as its KeyHead, in which the last byte gives way to the number of its tokens. A
- * free slot has 0 there. */
+/* A piece of up to SLOT_PIECE bytes as its KeyHead, in which the last byte gives way to a mark: 0
+ * in a free slot, PENDING, or else one more than the number of its tokens. */
 typedef union {
     KeyHead key;
     uint8_t bytes[KEY_SLACK];
 } Slot;
 
+/* A longer piece. */
 typedef struct {
-    size_t count;
-    uint32_t ids[];
-} LongPiece;
+    uint32_t first_id;
+    uint32_t count;
+} Phrase;
+
+/* A piece that is not counted at first sight. */
+typedef struct {
+    uint16_t number; /* among the pieces */
+    bool fresh;      /* it has to be encoded */
+    uint32_t slot;
+    Phrase *phrase;
+} Waiting;
 
 struct PieceCache {
     Arena *arena;
@@ -31,27 +42,33 @@ struct PieceCache {
     size_t bytes_seen;
     bool has_ids; /* counting alone does without them */
 
-    Arena *short_arena;
+    Arena *contents; /* NULL until the cache starts */
     Slot *slots;
     unsigned slot_bits;
     size_t slots_used;
     uint32_t *first_ids; /* for each slot, where its tokens start in `ids` */
     TokenIds ids;
+    Map phrases;
 
-    Map long_pieces;
-    TokenIds scratch;
+    /* For the pieces in hand. */
+    TokenIds fresh_ids;
+    Waiting waiting[MOST_PIECES];
+    Span fresh[MOST_PIECES];
+    uint16_t fresh_sizes[MOST_PIECES];
 };
 
 PieceCache *cache_new(Arena *arena, Bpe *bpe)
 {
-    PieceCache *cache = NEW(arena, PieceCache);
-    *cache = (PieceCache){arena, bpe};
+    PieceCache *cache = arena_alloc(arena, sizeof *cache);
+    memset(cache, 0, offsetof(PieceCache, waiting));
+    cache->arena = arena;
+    cache->bpe = bpe;
     return cache;
 }
 
 static inline KeyHead key_of(const Slot *slot)
 {
-    static const Slot last_byte = {.bytes[SHORT_PIECE] = 0xff};
+    static const Slot last_byte = {.bytes[SLOT_PIECE] = 0xff};
     return (KeyHead){slot->key.low, slot->key.high | last_byte.key.high};
 }
 
@@ -61,176 +78,223 @@ static inline bool holds(const Slot *slot, KeyHead key)
     return !((held.low ^ key.low) | (held.high ^ key.high));
 }
 
+/* The first slot of a pair, which share a cache line. */
 static inline size_t home_of(KeyHead key, unsigned bits)
 {
-    return (size_t)((key.low ^ key.high * 0xc2b2ae3d27d4eb4fU >> 7) * 0x9e3779b97f4a7c15U >>
-                    (64 - bits));
+    return (size_t)(mix_words(key.low, key.high) * 0x9e3779b97f4a7c15U >> (64 - bits)) & ~(size_t)1;
 }
 
 /* The slot that holds `key`, or else the free one for it. */
 static inline size_t find_slot(const PieceCache *cache, KeyHead key)
 {
     size_t at = home_of(key, cache->slot_bits);
-    while (cache->slots[at].bytes[SHORT_PIECE] && !holds(&cache->slots[at], key))
+    while (cache->slots[at].bytes[SLOT_PIECE] && !holds(&cache->slots[at], key))
         at = (at + 1) & (((size_t)1 << cache->slot_bits) - 1);
     return at;
 }
 
 static void make_slots(PieceCache *cache, unsigned bits)
 {
+    enum { LINE = 64 };
+    size_t size = sizeof(Slot) << bits;
+    char *bytes = arena_alloc(cache->contents, size + LINE);
+    /* Written before it is read, or each page would fault twice. */
+    cache->slots = memset(bytes + -(uintptr_t)bytes % LINE, 0, size);
     cache->slot_bits = bits;
-    cache->slots = NEW_ARRAY(cache->short_arena, Slot, (size_t)1 << bits);
     if (cache->has_ids)
-        cache->first_ids = NEW_ARRAY(cache->short_arena, uint32_t, (size_t)1 << bits);
+        cache->first_ids = arena_alloc(cache->contents, sizeof *cache->first_ids << bits);
 }
 
-static void forget_short_pieces(PieceCache *cache, unsigned bits)
+static void start_afresh(PieceCache *cache, unsigned bits)
 {
-    arena_reset(cache->short_arena);
+    arena_reset(cache->contents);
     cache->ids = (TokenIds){0};
+    cache->phrases = map_new(cache->contents);
     cache->slots_used = 0;
     make_slots(cache, bits);
 }
 
-static void make_room(PieceCache *cache)
+static void grow(PieceCache *cache)
 {
-    if (cache->slot_bits == MOST_SLOT_BITS) {
-        forget_short_pieces(cache, MOST_SLOT_BITS);
-        return;
-    }
-    PieceCache old = *cache;
-    make_slots(cache, old.slot_bits + 2);
-    for (size_t from = 0; from < (size_t)1 << old.slot_bits; from++) {
-        if (!old.slots[from].bytes[SHORT_PIECE])
+    const Slot *slots = cache->slots;
+    const uint32_t *first_ids = cache->first_ids;
+    size_t count = (size_t)1 << cache->slot_bits;
+    make_slots(cache, cache->slot_bits + 2);
+    for (size_t from = 0; from < count; from++) {
+        if (!slots[from].bytes[SLOT_PIECE])
             continue;
-        size_t to = find_slot(cache, key_of(&old.slots[from]));
-        cache->slots[to] = old.slots[from];
+        size_t to = find_slot(cache, key_of(&slots[from]));
+        cache->slots[to] = slots[from];
         if (cache->has_ids)
-            cache->first_ids[to] = old.first_ids[from];
+            cache->first_ids[to] = first_ids[from];
     }
 }
 
-static inline void add_tokens(TokenSink *sink, const uint32_t *ids, size_t count)
+/* Starts the cache if it is time to, and makes room for the pieces. */
+static void prepare(PieceCache *cache, const Pieces *pieces, bool wants_ids)
 {
-    for (size_t i = 0; i < count; i++)
-        sink_add(sink, ids[i]);
-}
-
-static size_t learn_short(PieceCache *cache, Span piece, KeyHead key)
-{
-    if (++cache->slots_used > (size_t)1 << (cache->slot_bits - 1))
-        make_room(cache);
-    size_t at = find_slot(cache, key);
-    if (cache->has_ids)
-        cache->first_ids[at] = (uint32_t)cache->ids.count;
-    TokenSink learnt = {0, cache->short_arena, cache->has_ids ? &cache->ids : NULL};
-    bpe_encode(cache->bpe, piece, &learnt);
-    cache->slots[at].key = key;
-    cache->slots[at].bytes[SHORT_PIECE] = (uint8_t)learnt.count;
-    return at;
-}
-
-static inline void encode_short(PieceCache *cache, Span piece, KeyHead key, TokenSink *sink)
-{
-    size_t at = find_slot(cache, key);
-    if (!cache->slots[at].bytes[SHORT_PIECE])
-        at = learn_short(cache, piece, key);
-    size_t count = cache->slots[at].bytes[SHORT_PIECE];
-    if (sink->ids)
-        add_tokens(sink, cache->ids.items + cache->first_ids[at], count);
-    else
-        sink->count += count;
-}
-
-static void encode_long(PieceCache *cache, Span piece, TokenSink *sink)
-{
-    LongPiece *known = map_get(&cache->long_pieces, piece);
-    if (!known) {
-        Arena *arena = cache->long_pieces.arena;
-        if (cache->long_pieces.count == MOST_LONG_PIECES) {
-            arena_reset(arena);
-            cache->long_pieces = map_new(arena);
-        }
-        cache->scratch.count = 0;
-        bpe_encode(cache->bpe, piece, &(TokenSink){0, cache->arena, &cache->scratch});
-        size_t ids_size = cache->scratch.count * sizeof known->ids[0];
-        known = arena_alloc(arena, sizeof *known + ids_size + piece.size);
-        known->count = cache->scratch.count;
-        for (size_t i = 0; i < known->count; i++)
-            known->ids[i] = cache->scratch.items[i];
-        const char *key = memcpy((char *)known->ids + ids_size, piece.data, piece.size);
-        *map_slot(&cache->long_pieces, (Span){key, piece.size}) = known;
-    }
-    add_tokens(sink, known->ids, known->count);
-}
-
-/* Is the cache in use, now that `size` more bytes have come? */
-static inline bool prepare(PieceCache *cache, size_t size, const TokenSink *sink)
-{
-    if (!cache->slots) {
-        cache->bytes_seen += size;
-        if (cache->bytes_seen < START_AFTER_BYTES)
-            return false;
-        cache->short_arena = arena_child(cache->arena);
-        cache->long_pieces = map_new(arena_child(cache->arena));
+    cache->bytes_seen += pieces->edges[pieces->count] - pieces->edges[0];
+    if (cache->bytes_seen < START_AFTER_BYTES)
+        return;
+    if (!cache->contents) {
+        cache->contents = arena_child(cache->arena);
         bpe_expect_more(cache->bpe);
     }
-    if (!cache->slots || (sink->ids && !cache->has_ids)) {
-        cache->has_ids = sink->ids != NULL;
-        forget_short_pieces(cache, FIRST_SLOT_BITS);
+    bool crowded = cache->slots_used + pieces->count > ((size_t)5 << cache->slot_bits) / 8;
+    if (!cache->slots || (wants_ids && !cache->has_ids)) {
+        cache->has_ids = wants_ids;
+        start_afresh(cache, FIRST_SLOT_BITS);
+    } else if (crowded && cache->slot_bits < MOST_SLOT_BITS) {
+        grow(cache);
+    } else if (crowded) {
+        start_afresh(cache, MOST_SLOT_BITS);
+    }
+}
+
+/* Counts those of the first `count` pieces that lie in their home slots, unless ids are wanted,
+ * and lists the others. No branch depends on a slot, so many are fetched at once. */
+static size_t count_known(PieceCache *cache, const char *text, const size_t *edges, size_t count,
+                          TokenSink *sink)
+{
+    const Slot *slots = cache->slots;
+    unsigned bits = cache->slot_bits;
+    Waiting *waiting = cache->waiting;
+    size_t tokens = 0, counts = sink->ids ? 0 : SIZE_MAX;
+    struct {
+        KeyHead key;
+        const Slot *home;
+    } ahead[FETCH_AHEAD];
+    for (size_t i = 0; i < count + FETCH_AHEAD; i++) {
+        __typeof__(ahead[0]) *entry = &ahead[i % FETCH_AHEAD];
+        if (i >= FETCH_AHEAD) {
+            const Slot *home = entry->home;
+            size_t mark = (home[0].bytes[SLOT_PIECE] & -(size_t)holds(&home[0], entry->key)) |
+                          (home[1].bytes[SLOT_PIECE] & -(size_t)holds(&home[1], entry->key));
+            mark &= counts;
+            tokens += mark;
+            waiting->number = (uint16_t)(i - FETCH_AHEAD);
+            waiting += !mark;
+        }
+        if (i < count) {
+            /* A longer piece's key does not end in 0xff, so no slot holds it. */
+            size_t size = edges[i + 1] - edges[i];
+            KeyHead key = key_head(text + edges[i], size < KEY_SLACK ? size : KEY_SLACK);
+            entry->key = key;
+            entry->home = &slots[home_of(key, bits)];
+            __builtin_prefetch(entry->home);
+        }
+    }
+    size_t left = (size_t)(waiting - cache->waiting);
+    sink->count += tokens - (count - left);
+    return left;
+}
+
+/* Finds or makes the entry of a piece, and says whether the piece has to be encoded. */
+static inline bool claim(PieceCache *cache, Span text, Span piece, Waiting *waiting)
+{
+    if (piece.size <= SLOT_PIECE) {
+        char padded[KEY_SLACK] = {0};
+        bool near_end = text.data + text.size - piece.data < KEY_SLACK;
+        KeyHead key =
+            key_head(near_end ? memcpy(padded, piece.data, piece.size) : piece.data, piece.size);
+        waiting->slot = (uint32_t)find_slot(cache, key);
+        Slot *slot = &cache->slots[waiting->slot];
+        if (slot->bytes[SLOT_PIECE])
+            return false;
+        _Static_assert(PENDING == 0xff, "a key's own last byte marks it as pending");
+        slot->key = key;
+        cache->slots_used++;
+        return true;
+    }
+    /* A whole clause in a script without spaces seldom comes again. */
+    if (piece.size > LONGEST_WORD && piece.data[piece.size - 1] & 0x80)
+        return true;
+    waiting->phrase = map_get(&cache->phrases, piece);
+    if (waiting->phrase)
+        return false;
+    if (cache->phrases.count < MOST_PHRASES) {
+        waiting->phrase = NEW(cache->contents, Phrase);
+        piece.data = str_of(cache->contents, piece);
+        *map_slot(&cache->phrases, piece) = waiting->phrase;
     }
     return true;
 }
 
-void cache_encode(PieceCache *cache, Span piece, TokenSink *sink)
+static inline void add_tokens(TokenSink *sink, const TokenIds *from, size_t first, size_t count)
 {
-    if (!piece.size || piece.size > LONG_PIECE || !prepare(cache, piece.size, sink)) {
-        bpe_encode(cache->bpe, piece, sink);
-    } else if (piece.size > SHORT_PIECE) {
-        encode_long(cache, piece, sink);
+    if (!sink->ids)
+        sink->count += count;
+    for (size_t i = 0; sink->ids && i < count; i++)
+        sink_add(sink, from->items[first + i]);
+}
+
+static void remember(PieceCache *cache, const Waiting *waiting, Span piece, Phrase fresh)
+{
+    Phrase kept = {(uint32_t)cache->ids.count, fresh.count};
+    if (waiting->phrase) {
+        *waiting->phrase = kept;
+    } else if (cache->slots && piece.size <= SLOT_PIECE) {
+        cache->slots[waiting->slot].bytes[SLOT_PIECE] = (uint8_t)(kept.count + 1);
+        if (cache->has_ids)
+            cache->first_ids[waiting->slot] = kept.first_id;
     } else {
-        char padded[KEY_SLACK] = {0};
-        memcpy(padded, piece.data, piece.size);
-        encode_short(cache, piece, key_head(padded, piece.size), sink);
+        return;
     }
+    if (cache->has_ids)
+        add_tokens(&(TokenSink){0, cache->contents, &cache->ids}, &cache->fresh_ids, fresh.first_id,
+                   fresh.count);
 }
 
-/* Counts the pieces that lie in their home slots, and lists the others. It has no branch to
- * mispredict, so the processor fetches many slots at once. */
-static size_t count_known(const PieceCache *cache, const char *text, const Pieces *pieces,
-                          uint16_t *others, TokenSink *sink)
+static inline Span piece_at(Span text, const Pieces *pieces, size_t number)
 {
-    const Slot *slots = cache->slots;
-    unsigned bits = cache->slot_bits;
-    size_t tokens = 0, left = 0;
-    for (size_t i = 0, count = pieces->count; i < count; i++) {
-        size_t size = pieces->edges[i + 1] - pieces->edges[i];
-        /* A long piece's key has no 0xff for its last byte, so no slot holds it. */
-        KeyHead key = key_head(text + pieces->edges[i], size < KEY_SLACK ? size : KEY_SLACK);
-        const Slot *slot = &slots[home_of(key, bits)];
-        size_t found = slot->bytes[SHORT_PIECE] & -(size_t)holds(slot, key);
-        tokens += found;
-        others[left] = (uint16_t)i;
-        left += !found;
-    }
-    sink->count += tokens;
-    return left;
+    size_t start = pieces->edges[number];
+    return (Span){text.data + start, pieces->edges[number + 1] - start};
 }
 
-void cache_encode_all(PieceCache *cache, Span text, const Pieces *pieces, TokenSink *sink)
+/* Encodes together all the waiting pieces that the cache lacks, each once. */
+static void encode_fresh(PieceCache *cache, Span text, const Pieces *pieces, size_t left,
+                         bool wants_ids)
 {
-    const size_t *edges = pieces->edges;
-    bool quick =
-        cache->slots && text.size - edges[pieces->count] >= KEY_SLACK && prepare(cache, 0, sink);
-    bool listed = quick && !sink->ids;
-    uint16_t others[COUNT_OF(pieces->edges)];
-    size_t left = listed ? count_known(cache, text.data, pieces, others, sink) : pieces->count;
-    for (size_t n = 0; n < left; n++) {
-        size_t i = listed ? others[n] : n;
-        Span piece = {text.data + edges[i], edges[i + 1] - edges[i]};
-        if (quick && piece.size <= SHORT_PIECE)
-            encode_short(cache, piece, key_head(piece.data, piece.size), sink);
-        else
-            cache_encode(cache, piece, sink);
+    size_t count = 0;
+    for (Waiting *waiting = cache->waiting; waiting < cache->waiting + left; waiting++) {
+        Span piece = piece_at(text, pieces, waiting->number);
+        waiting->phrase = NULL;
+        waiting->fresh =
+            piece.size <= BPE_SHORT && (!cache->slots || claim(cache, text, piece, waiting));
+        cache->fresh[count] = piece;
+        count += waiting->fresh;
+    }
+    cache->fresh_ids.count = 0;
+    TokenSink sink = {0, cache->arena, wants_ids || cache->has_ids ? &cache->fresh_ids : NULL};
+    bpe_encode_short(cache->bpe, cache->fresh, count, cache->fresh_sizes, &sink);
+}
+
+void cache_encode(PieceCache *cache, Span text, const Pieces *pieces, TokenSink *sink)
+{
+    prepare(cache, pieces, sink->ids != NULL);
+    size_t quick = cache->slots ? pieces->count : 0;
+    while (quick && text.size - pieces->edges[quick - 1] < KEY_SLACK)
+        quick--;
+    size_t left = quick ? count_known(cache, text.data, pieces->edges, quick, sink) : 0;
+    while (quick < pieces->count)
+        cache->waiting[left++].number = (uint16_t)quick++;
+    encode_fresh(cache, text, pieces, left, sink->ids != NULL);
+
+    Phrase fresh = {0};
+    const uint16_t *fresh_size = cache->fresh_sizes;
+    for (const Waiting *waiting = cache->waiting; waiting < cache->waiting + left; waiting++) {
+        Span piece = piece_at(text, pieces, waiting->number);
+        if (waiting->fresh) {
+            fresh = (Phrase){fresh.first_id + fresh.count, *fresh_size++};
+            remember(cache, waiting, piece, fresh);
+            add_tokens(sink, &cache->fresh_ids, fresh.first_id, fresh.count);
+        } else if (waiting->phrase) {
+            add_tokens(sink, &cache->ids, waiting->phrase->first_id, waiting->phrase->count);
+        } else if (piece.size <= SLOT_PIECE) {
+            add_tokens(sink, &cache->ids, sink->ids ? cache->first_ids[waiting->slot] : 0,
+                       cache->slots[waiting->slot].bytes[SLOT_PIECE] - 1U);
+        } else {
+            bpe_encode_long(cache->bpe, piece, sink);
+        }
     }
 }

@@ -10,10 +10,7 @@ typedef struct PieceCache PieceCache;
 
 NEVER_NULL PieceCache *cache_new(Arena *arena, Bpe *bpe);
 
-/* As bpe_encode. A piece holds no byte 0xff, as UTF-8 never does. */
-void cache_encode(PieceCache *cache, Span piece, TokenSink *sink);
-
-/* As cache_encode on each of the pieces of `text`. */
-void cache_encode_all(PieceCache *cache, Span text, const Pieces *pieces, TokenSink *sink);
+/* Encodes the pieces of `text`, none of them empty. It holds no byte 0xff, as UTF-8 never does. */
+void cache_encode(PieceCache *cache, Span text, const Pieces *pieces, TokenSink *sink);
 
 #endif

@@ -7,12 +7,12 @@
 
 typedef enum { PATTERN_O200K, PATTERN_CL100K } Pattern;
 
-enum { SCAN_BATCH = 256, SCAN_BLOCK = 64 };
+enum { SCAN_BATCH = 2048, SCAN_BLOCK = 64, MOST_PIECES = SCAN_BATCH + SCAN_BLOCK };
 
 /* Piece i runs from edges[i] to edges[i + 1], as offsets in the text. */
 typedef struct {
     size_t count;
-    size_t edges[1 + SCAN_BATCH + SCAN_BLOCK];
+    size_t edges[MOST_PIECES + 1];
 } Pieces;
 
 /* The next pieces of `text`, at least one, from the piece that starts at `at`. */

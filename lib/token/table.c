@@ -138,9 +138,14 @@ static inline unsigned slots_tagged(const Bucket *bucket, uint32_t tag)
     return found & ((1U << SLOTS) - 1);
 }
 
+static inline size_t place_of(uint32_t slot)
+{
+    return (size_t)(slot & ((1U << PLACE_BITS) - 1)) * PLACE_UNIT;
+}
+
 static inline uint32_t read_record(Table *table, uint32_t slot, Span key, uint64_t hash)
 {
-    size_t place = (size_t)(slot & ((1U << PLACE_BITS) - 1)) * PLACE_UNIT;
+    size_t place = place_of(slot);
     Record record = {0};
     if (place + sizeof record <= table->records.size)
         memcpy(&record, table->records.data + place, sizeof record);
@@ -158,9 +163,8 @@ static inline uint32_t read_record(Table *table, uint32_t slot, Span key, uint64
     return same ? record.size_and_value & ABSENT : ABSENT;
 }
 
-uint32_t table_find(Table *table, const char *key, size_t size)
+static inline uint32_t find(Table *table, Span key, uint64_t hash)
 {
-    uint64_t hash = hash_key(key, size);
     uint32_t home = home_of(hash, table->bucket_count), number = home;
     do {
         const Bucket *bucket = &table->buckets[number];
@@ -170,7 +174,7 @@ uint32_t table_find(Table *table, const char *key, size_t size)
         }
         for (unsigned found = slots_tagged(bucket, tag_of(hash)); found; found &= found - 1) {
             uint32_t slot = bucket->slots[__builtin_ctz(found)];
-            uint32_t value = read_record(table, slot, (Span){key, size}, hash);
+            uint32_t value = read_record(table, slot, key, hash);
             if (value != ABSENT)
                 return value;
         }
@@ -179,4 +183,22 @@ uint32_t table_find(Table *table, const char *key, size_t size)
         number = number + 1 < table->bucket_count ? number + 1 : 0;
     } while (number != home && !table->damaged);
     return ABSENT;
+}
+
+void table_find(Table *table, TableQuery *queries, size_t count)
+{
+    for (TableQuery *query = queries; query < queries + count; query++) {
+        query->hash = hash_key(query->key.data, query->key.size);
+        __builtin_prefetch(&table->buckets[home_of(query->hash, table->bucket_count)]);
+    }
+    for (const TableQuery *query = queries; query < queries + count; query++) {
+        const Bucket *bucket = &table->buckets[home_of(query->hash, table->bucket_count)];
+        unsigned found = slots_tagged(bucket, tag_of(query->hash));
+        size_t place = place_of(bucket->slots[__builtin_ctz(found | 1U << (SLOTS - 1))]);
+        place &= -(size_t)((found != 0) & (place < table->records.size));
+        __builtin_prefetch(table->records.data + place);
+        __builtin_prefetch(bucket + (bucket->slots[SLOTS - 1] != 0));
+    }
+    for (TableQuery *query = queries; query < queries + count; query++)
+        query->value = find(table, query->key, query->hash);
 }

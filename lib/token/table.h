@@ -42,8 +42,14 @@ bool table_write(const TableEntries *entries, Buf *out, TableShape *shape);
 /* `bytes` holds shape.size bytes. False if no table has that shape. */
 bool table_open(Arena *arena, const char *bytes, TableShape shape, Table *table);
 
-/* The value of `key`, or ABSENT. */
-uint32_t table_find(Table *table, const char *key, size_t size);
+typedef struct {
+    Span key;
+    uint32_t value; /* the answer, or ABSENT */
+    uint64_t hash;
+} TableQuery;
+
+/* Answers the queries. The more at once, the more of their waits for memory overlap. */
+void table_find(Table *table, TableQuery *queries, size_t count);
 
 /* The first `size` bytes at `key`, at most 16, as two words that are filled up with 0xff. */
 typedef struct {

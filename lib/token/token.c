@@ -16,14 +16,16 @@ static const char *const built_in[] = {
 struct Tokenizer {
     const char *name;
     const char *path; /* of the compiled vocabulary */
-    Bpe bpe;
+    Bpe *bpe;
     PieceCache *cache;
+    Pieces *pieces;
     Pattern pattern;
 
     /* Only for a tokenizer.json, in place of `pattern`. */
     const Recipe *recipe;
     Arena *scratch;
     TokenSink *sink;
+    Buf gathered;   /* the text of `pieces` */
     Error *failure; /* its status is STATUS_OK until there is one */
 };
 
@@ -45,9 +47,9 @@ static bool open_built_in(Arena *arena, Tokenizer *tokenizer, Error *err)
     if (!file_map(arena, tokenizer->path, &compiled, err))
         return FAIL(err, STATUS_FAILED, "bad_table", "%s; install ctx again, or set CTX_DATA_DIR",
                     str_copy(arena, err->message));
-    tokenizer->bpe.whole_first = true;
-    return (vocab_open(arena, compiled, &tokenizer->bpe.vocab) &&
-            span_is(tokenizer->bpe.vocab.settings, tokenizer->name)) ||
+    tokenizer->bpe->whole_first = true;
+    return (vocab_open(arena, compiled, &tokenizer->bpe->vocab) &&
+            span_is(tokenizer->bpe->vocab.settings, tokenizer->name)) ||
            fail_damaged(tokenizer, err);
 }
 
@@ -65,10 +67,11 @@ static bool open_file(Arena *arena, const char *path, Tokenizer *tokenizer, Erro
         return false;
     tokenizer->name = file->name;
     tokenizer->path = file->cache_file;
-    tokenizer->bpe.vocab = file->vocab;
-    tokenizer->bpe.whole_first = file->ignore_merges;
+    tokenizer->bpe->vocab = file->vocab;
+    tokenizer->bpe->whole_first = file->ignore_merges;
     tokenizer->recipe = &file->recipe;
     tokenizer->scratch = arena_child(arena);
+    tokenizer->gathered = buf_new(arena);
     tokenizer->failure = NEW(arena, Error);
     return true;
 }
@@ -76,8 +79,9 @@ static bool open_file(Arena *arena, const char *path, Tokenizer *tokenizer, Erro
 Tokenizer *tokenizer_open(Arena *arena, const char *name, Error *err)
 {
     Tokenizer *tokenizer = NEW(arena, Tokenizer);
-    tokenizer->bpe.arena = arena;
-    tokenizer->cache = cache_new(arena, &tokenizer->bpe);
+    tokenizer->bpe = bpe_new(arena);
+    tokenizer->cache = cache_new(arena, tokenizer->bpe);
+    tokenizer->pieces = arena_alloc(arena, sizeof *tokenizer->pieces);
     int pattern = names_find(built_in, name);
     if (pattern < 0)
         return open_file(arena, name, tokenizer, err) ? tokenizer : NULL;
@@ -91,30 +95,49 @@ const char *tokenizer_name(const Tokenizer *tokenizer)
     return tokenizer->name;
 }
 
-static void encode_piece(void *context, Span piece, const AddedToken *added)
+static void encode_gathered(Tokenizer *tokenizer)
+{
+    cache_encode(tokenizer->cache, buf_span(&tokenizer->gathered), tokenizer->pieces,
+                 tokenizer->sink);
+    buf_resize(&tokenizer->gathered, 0);
+    tokenizer->pieces->count = 0;
+}
+
+static void gather(void *context, Span piece, const AddedToken *added)
 {
     Tokenizer *tokenizer = context;
-    if (added)
+    Pieces *pieces = tokenizer->pieces;
+    if (added || pieces->count == SCAN_BATCH)
+        encode_gathered(tokenizer);
+    if (added) {
         sink_add(tokenizer->sink, added->id);
-    else
-        cache_encode(tokenizer->cache, piece, tokenizer->sink);
+    } else {
+        buf_add_span(&tokenizer->gathered, piece);
+        pieces->edges[++pieces->count] = tokenizer->gathered.size;
+    }
+}
+
+static void encode_by_recipe(Tokenizer *tokenizer, Span text, TokenSink *sink)
+{
+    tokenizer->sink = sink;
+    tokenizer->pieces->count = tokenizer->pieces->edges[0] = 0;
+    recipe_split(tokenizer->recipe, tokenizer->scratch, text, gather, tokenizer,
+                 tokenizer->failure);
+    encode_gathered(tokenizer);
+    tokenizer->sink = NULL;
+    arena_reset(tokenizer->scratch);
 }
 
 static void encode(Tokenizer *tokenizer, Span text, TokenSink *sink)
 {
     if (tokenizer->recipe) {
-        tokenizer->sink = sink;
-        if (!tokenizer->failure->status)
-            recipe_split(tokenizer->recipe, tokenizer->scratch, text, encode_piece, tokenizer,
-                         tokenizer->failure);
-        tokenizer->sink = NULL;
-        arena_reset(tokenizer->scratch);
+        encode_by_recipe(tokenizer, text, sink);
         return;
     }
-    Pieces pieces;
-    for (size_t at = 0; at < text.size; at = pieces.edges[pieces.count]) {
-        scan_pieces(tokenizer->pattern, text, at, &pieces);
-        cache_encode_all(tokenizer->cache, text, &pieces, sink);
+    Pieces *pieces = tokenizer->pieces;
+    for (size_t at = 0; at < text.size; at = pieces->edges[pieces->count]) {
+        scan_pieces(tokenizer->pattern, text, at, pieces);
+        cache_encode(tokenizer->cache, text, pieces, sink);
     }
 }
 
@@ -155,12 +178,12 @@ size_t token_last_cut(Tokenizer *tokenizer, Span text)
     if (cut || !scan_is_one_run(tokenizer->pattern, text) ||
         utf8_valid_prefix(text.data, text.size) < text.size)
         return cut;
-    return bpe_last_cut(&tokenizer->bpe, text);
+    return bpe_last_cut(tokenizer->bpe, text);
 }
 
 bool tokenizer_check(const Tokenizer *tokenizer, Error *err)
 {
-    const Bpe *bpe = &tokenizer->bpe;
+    const Bpe *bpe = tokenizer->bpe;
     if (bpe->vocab.tokens.damaged || bpe->vocab.merges.damaged)
         return fail_damaged(tokenizer, err);
     if (tokenizer->failure && tokenizer->failure->status) {

@@ -1,0 +1,144 @@
+#include "token/merge.h"
+
+#include <string.h>
+
+enum { PLACE_BITS = 32 - VALUE_BITS, QUEUE_SIZE = 128 };
+_Static_assert(WINDOW_BYTES <= 1 << PLACE_BITS, "a place must fit beside a rank");
+
+#define NO_PAIR ((uint32_t)ABSENT << PLACE_BITS)
+
+#if defined(__x86_64__) && defined(__GLIBC__)
+#define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
+#else
+#define ALSO_FOR_AVX2
+#endif
+
+/* A pair whose rank is wanted. */
+typedef struct {
+    uint64_t name; /* the two ids, plus one, so that no word of a fresh memo has it */
+    uint32_t memo_slot;
+    uint16_t start, end;
+} Question;
+
+static inline Question ask(const Window *window, size_t left, size_t right, size_t end)
+{
+    uint64_t name = ((uint64_t)window->parts[left].id << VALUE_BITS | window->parts[right].id) + 1;
+    uint32_t slot = (uint32_t)(name * 0x9e3779b97f4a7c15U >> (64 - MEMO_BITS));
+    if (window->memo)
+        __builtin_prefetch(&window->memo[slot]);
+    return (Question){name, slot, (uint16_t)left, (uint16_t)end};
+}
+
+static void answer_from_table(Window *window, const Question *questions, size_t count)
+{
+    Vocab *vocab = window->vocab;
+    TableQuery queries[QUEUE_SIZE];
+    TokenPair keys[QUEUE_SIZE + 1];
+    for (size_t i = 0; i < count; i++) {
+        Question question = questions[i];
+        if (vocab->ranked_by_id) {
+            queries[i].key = (Span){window->bytes + question.start, question.end - question.start};
+            continue;
+        }
+        const Part *left = &window->parts[question.start];
+        keys[i] = keys[i + 1] = (TokenPair){left->id, window->parts[left->next].id};
+        queries[i].key = (Span){(const char *)&keys[i], sizeof keys[i]};
+    }
+    table_find(vocab->ranked_by_id ? &vocab->tokens : &vocab->merges, queries, count);
+    for (size_t i = 0; i < count; i++) {
+        window->pairs[questions[i].start] = queries[i].value << PLACE_BITS | questions[i].start;
+        if (window->memo)
+            window->memo[questions[i].memo_slot] =
+                questions[i].name << VALUE_BITS | queries[i].value;
+    }
+}
+
+static void answer(Window *window, Question *questions, size_t count)
+{
+    const uint64_t *memo = window->memo;
+    size_t left = memo ? 0 : count;
+    for (size_t i = 0; memo && i < count; i++) {
+        Question question = questions[i];
+        uint64_t kept = memo[question.memo_slot];
+        window->pairs[question.start] = (uint32_t)kept << PLACE_BITS | question.start;
+        questions[left] = question;
+        left += kept >> VALUE_BITS != question.name;
+    }
+    if (left)
+        answer_from_table(window, questions, left);
+}
+
+static void start_lanes(Window *window, const Lane *lanes, size_t count)
+{
+    const uint32_t *byte_ids = window->vocab->byte_ids;
+    Question questions[QUEUE_SIZE];
+    size_t asked = 0;
+    for (const Lane *lane = lanes; lane < lanes + count; lane++) {
+        size_t start = lane->start, end = lane->end;
+        memset(&window->pairs[(end - 1) / LANE_ALIGNMENT * LANE_ALIGNMENT], 0xff,
+               LANE_ALIGNMENT * sizeof window->pairs[0]);
+        for (size_t at = start; at < end; at++) {
+            window->parts[at] = (Part){byte_ids[(uint8_t)window->bytes[at]], (uint16_t)(at - 1),
+                                       (uint16_t)(at + 1)};
+            if (at > start)
+                questions[asked++] = ask(window, at - 1, at, at + 1);
+            if (asked == QUEUE_SIZE) {
+                answer(window, questions, asked);
+                asked = 0;
+            }
+        }
+    }
+    answer(window, questions, asked);
+}
+
+static inline uint32_t lowest_pair(const uint32_t *pairs, Lane lane)
+{
+    uint32_t lowest = NO_PAIR;
+    for (const uint32_t *block = pairs + lane.start; block < pairs + lane.end;
+         block += LANE_ALIGNMENT) {
+        for (size_t i = 0; i < LANE_ALIGNMENT; i++)
+            lowest = block[i] < lowest ? block[i] : lowest;
+    }
+    return lowest;
+}
+
+/* Makes one merge in each lane, and keeps the lanes that had one to make. */
+ALSO_FOR_AVX2 static size_t merge_once(Window *window, Lane *lanes, size_t count)
+{
+    Part *parts = window->parts;
+    Question questions[QUEUE_SIZE];
+    size_t asked = 0, kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        Lane lane = lanes[i];
+        uint32_t best = lowest_pair(window->pairs, lane);
+        if (best >= NO_PAIR)
+            continue;
+        lanes[kept++] = lane;
+        size_t at = best & ((1U << PLACE_BITS) - 1), gone = parts[at].next, end = parts[gone].next;
+        TableQuery joined = {{window->bytes + at, end - at}, best >> PLACE_BITS};
+        if (!window->vocab->ranked_by_id)
+            table_find(&window->vocab->tokens, &joined, 1);
+        parts[at].id = joined.value;
+        parts[at].next = (uint16_t)end;
+        window->pairs[at] = window->pairs[gone] = NO_PAIR;
+        if (end < lane.end) {
+            parts[end].previous = (uint16_t)at;
+            questions[asked++] = ask(window, at, end, parts[end].next);
+        }
+        if (at > lane.start)
+            questions[asked++] = ask(window, parts[at].previous, at, end);
+        if (asked + 2 > QUEUE_SIZE) {
+            answer(window, questions, asked);
+            asked = 0;
+        }
+    }
+    answer(window, questions, asked);
+    return kept;
+}
+
+void merge_lanes(Window *window, Lane *lanes, size_t count)
+{
+    start_lanes(window, lanes, count);
+    while (count)
+        count = merge_once(window, lanes, count);
+}
