@@ -14,10 +14,27 @@ static bool load_each(Policy *policy, const Strings *paths, bool trusted, Error 
         Reader reader = {policy, arena, .file = {path, path_name(arena, file_label(path))}};
         if (!trusted)
             reader_distrust(&reader);
-        if (!reader_run(&reader, err))
+        if (!(path_is_folder(path) ? read_folder(policy, path, trusted, err)
+                                   : reader_run(&reader, err)))
             return false;
     }
     return true;
+}
+
+/* A file that was passed over in its folder, and then asked for by name, is not left out. */
+static void forget_needless_drops(Policy *policy)
+{
+    Map taken = map_new(policy->arena);
+    for (size_t i = 0; policy->dropped.count && i < policy->files.count; i++)
+        map_add(&taken, span_of(path_real(policy->arena, policy->files.items[i].path)));
+    size_t count = 0;
+    for (size_t i = 0; i < policy->dropped.count; i++) {
+        Dropped dropped = policy->dropped.items[i];
+        if (!str_equal(dropped.reason, "scope") ||
+            map_add(&taken, span_of(path_real(policy->arena, dropped.place.file))))
+            policy->dropped.items[count++] = dropped;
+    }
+    policy->dropped.count = count;
 }
 
 bool policy_load(Arena *arena, const PolicySources *sources, Policy *policy, Error *err)
@@ -26,6 +43,7 @@ bool policy_load(Arena *arena, const PolicySources *sources, Policy *policy, Err
     if (!load_each(policy, &sources->trusted, true, err) ||
         !load_each(policy, &sources->untrusted, false, err))
         return false;
+    forget_needless_drops(policy);
     if (policy->instructions.count || policy->examples.count || policy->dropped.count)
         return true;
     const Strings *named = sources->trusted.count ? &sources->trusted : &sources->untrusted;
@@ -33,9 +51,21 @@ bool policy_load(Arena *arena, const PolicySources *sources, Policy *policy, Err
                    "the policy is empty: it has no role, rule, schema or example");
 }
 
-static bool applies(const char *own_domain, const char *domain)
+Redactor *policy_redactor(Policy *policy, Error *err)
 {
-    return !own_domain || str_equal(own_domain, domain);
+    const Strings *files = &policy->sources->redact_rules;
+    if (policy->redactor)
+        return policy->redactor;
+    for (size_t i = 0; i < files->count; i++)
+        LIST_PUSH(policy->arena, &policy->read, files->items[i]);
+    policy->redactor =
+        redactor_new(policy->arena, SENSITIVE_SECRET | SENSITIVE_PERSONAL, files, err);
+    return policy->redactor;
+}
+
+bool domain_applies(const char *own, const char *domain)
+{
+    return !own || str_equal(own, domain);
 }
 
 static void select_examples(Policy *policy, const char *domain)
@@ -48,7 +78,7 @@ static void select_examples(Policy *policy, const char *domain)
         Buf content = buf_new(policy->arena);
         json_put_string(&content, NULL, example->input);
         json_put_string(&content, NULL, example->output);
-        if (!applies(example->domain, domain))
+        if (!domain_applies(example->domain, domain))
             continue;
         if (map_add(&seen, buf_span(&content)))
             LIST_PUSH(policy->arena, &policy->examples, *example);
@@ -59,20 +89,20 @@ static void select_examples(Policy *policy, const char *domain)
     }
 }
 
-bool policy_select(Policy *policy, const char *domain, const InstructionList *earlier, Error *err)
+bool policy_select(Policy *policy, const char *domain, const Earlier *earlier, Error *err)
 {
     Arena *arena = policy->arena;
     /* The earlier ones are in the stream already: they take part, and are not written again. */
     InstructionList all = {0};
     DroppedList theirs = {0};
-    for (size_t i = 0; i < earlier->count; i++)
-        LIST_PUSH(arena, &all, earlier->items[i]);
+    for (size_t i = 0; i < earlier->instructions.count; i++)
+        LIST_PUSH(arena, &all, earlier->instructions.items[i]);
     if (!instructions_reconcile(arena, &all, INSTR_STAGE, &theirs, err))
         return false;
-    Map own = map_new(arena);
+    Map own = map_new(arena); /* by the address of the text, which moving does not change */
     for (size_t i = 0; i < policy->instructions.count; i++) {
         const Instruction *instruction = &policy->instructions.items[i];
-        if (applies(instruction->domain, domain)) {
+        if (domain_applies(instruction->domain, domain)) {
             LIST_PUSH(arena, &all, *instruction);
             map_add(&own, (Span){(const char *)&instruction->text, sizeof instruction->text});
         }
@@ -92,8 +122,11 @@ void policy_write(const Policy *policy, Buf *out, Buf *end)
 {
     for (size_t i = 0; i < policy->instructions.count; i++)
         record_write(out, &instruction_type, &policy->instructions.items[i]);
-    for (size_t i = 0; i < policy->examples.count; i++)
+    int64_t example_tokens = 0;
+    for (size_t i = 0; i < policy->examples.count; i++) {
         record_write(out, &example_type, &policy->examples.items[i]);
+        example_tokens += policy->examples.items[i].tokens;
+    }
     for (size_t i = 0; i < policy->dropped.count; i++)
         record_write(out, &dropped_type, &policy->dropped.items[i]);
 
@@ -110,5 +143,7 @@ void policy_write(const Policy *policy, Buf *out, Buf *end)
         buf_add(&hashes, file->hash);
     }
     json_close_array(end);
+    if (example_tokens)
+        json_put_integer(end, "example_tokens", example_tokens);
     json_put_string(end, "hash", sha256_hex(policy->arena, buf_span(&hashes)));
 }

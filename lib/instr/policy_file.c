@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "instr/verify.h"
+#include "schema/schema.h"
 
 static const char *const trusts[] = {"trusted", "untrusted", NULL};
 
@@ -120,7 +121,8 @@ static bool read_include(const Reader *reader, const Yaml *node, Error *err)
         return false;
     if (str_blank(name))
         return FAIL_AT(err, node->place, "bad_include", "this include names no file");
-    return reader_include(reader, name, untrusted, node->place, err);
+    return reader_include(reader, name, untrusted ? INCLUDE_UNTRUSTED : INCLUDE_PLAIN, node->place,
+                          err);
 }
 
 static bool read_includes(const Reader *reader, const Yaml *node, Error *err)
@@ -134,6 +136,12 @@ static bool read_includes(const Reader *reader, const Yaml *node, Error *err)
     return true;
 }
 
+static const char *sibling_only(Arena *arena, const char *uri, const char *sibling)
+{
+    (void)arena, (void)uri;
+    return sibling;
+}
+
 static bool read_output_schema(Reader *reader, const Yaml *node, Error *err)
 {
     if (!node || node->kind == YAML_IS_NULL)
@@ -143,13 +151,20 @@ static bool read_output_schema(Reader *reader, const Yaml *node, Error *err)
         return true;
     }
     Instruction schema = {node->place, "output-schema", "schema"};
-    if (node->kind == YAML_IS_SCALAR) {
-        const char *path = reader_locate(reader, node->text, node->place, err);
-        if (!path || !(schema.value = json_read_file(reader->arena, path, err)))
-            return false;
-    } else if (!yaml_json(reader->arena, node, &schema.value, err)) {
-        return false;
+    Place place = node->place;
+    const Json *json = NULL;
+    if (node->kind != YAML_IS_SCALAR) {
+        yaml_json(reader->arena, node, &json, err);
+    } else if (node->text[0] == '{') {
+        json = json_parse(reader->arena, span_of(node->text), place, err);
+    } else {
+        place = (Place){reader_locate(reader, node->text, place, err)};
+        json = place.file ? schema_read_file(reader->arena, place.file, err) : NULL;
     }
+    const Schema *compiled =
+        json ? schema_compile_with(reader->arena, json, place, sibling_only, err) : NULL;
+    if (!compiled || !(schema.value = schema_bundle(compiled, &reader->policy->read, err)))
+        return false;
     schema.text = str_format(reader->arena, "Answer with JSON only, valid under this schema: %s",
                              json_print(reader->arena, schema.value));
     return reader_add(reader, schema, err);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "instr/scope.h"
 
 #include <string.h>
 
@@ -46,9 +47,7 @@ bool reader_add(Reader *reader, Instruction instruction, Error *err)
 
 static bool check_confinement(const Reader *reader, const char *path, Place place, Error *err)
 {
-    if (!reader->confined || str_equal(reader->confined, "/") ||
-        str_starts(path_real(reader->arena, path),
-                   str_format(reader->arena, "%s/", reader->confined)))
+    if (!reader->confined || scope_below(reader->arena, reader->confined, path))
         return true;
     return FAIL_AT(err, place, "bad_include",
                    "an untrusted source may not read %s, which is outside its folder", path);
@@ -81,11 +80,17 @@ static const char *source_beside(Arena *arena, const char *source, const char *n
     return strings_join(arena, &steps, "/");
 }
 
-bool reader_include(const Reader *reader, const char *name, bool untrusted, Place place, Error *err)
+bool reader_include(const Reader *reader, const char *name, IncludeKind kind, Place place,
+                    Error *err)
 {
     Arena *arena = reader->arena;
-    Reader child = {reader->policy,    arena,        reader,
-                    reader->depth + 1, reader->file, .confined = reader->confined};
+    Reader child = {reader->policy,
+                    arena,
+                    reader,
+                    reader->depth + 1,
+                    reader->file,
+                    .confined = reader->confined,
+                    .imports = kind == INCLUDE_IMPORT ? reader->imports + 1 : 0};
     if (child.depth > INCLUDE_DEPTH_LIMIT)
         return FAIL_AT(err, place, "limit", "includes nested deeper than the limit of %d",
                        INCLUDE_DEPTH_LIMIT);
@@ -99,9 +104,10 @@ bool reader_include(const Reader *reader, const char *name, bool untrusted, Plac
     for (const Reader *above = reader; above; above = above->parent) {
         chain = str_format(arena, "%s -> %s", above->file.path, chain);
         if (str_equal(above->real_path, child.real_path))
-            return FAIL_AT(err, place, "include_cycle", "includes form a cycle: %s", chain);
+            return kind == INCLUDE_IMPORT ||
+                   FAIL_AT(err, place, "include_cycle", "includes form a cycle: %s", chain);
     }
-    if (untrusted)
+    if (kind == INCLUDE_UNTRUSTED)
         reader_distrust(&child);
     return reader_run(&child, err);
 }
@@ -145,8 +151,16 @@ bool reader_run(Reader *reader, Error *err)
     reader->ids = map_new(arena);
 
     Span text;
-    if (!file_read_text(arena, path, &text, err) || !read_yaml_policy(reader, text, err))
+    bool prose = reader->imports || is_prose(path);
+    if (!file_read_text(arena, path, &text, err) ||
+        !(prose ? read_prose : read_yaml_policy)(reader, text, err))
         return false;
-    commit(reader);
+    if (reader->out_of_scope) {
+        /* It may yet be asked for by name. */
+        *map_slot(&reader->policy->loaded, span_of(visit)) = NULL;
+        reader_drop(reader, reader->file.source, "scope", "system");
+    } else {
+        commit(reader);
+    }
     return true;
 }

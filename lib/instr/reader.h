@@ -17,6 +17,8 @@ typedef struct Reader {
     const char *real_path;
     const char *confined; /* of an untrusted source: the folder that it may not read beyond */
     bool discovered;      /* found in a folder, not named by anyone */
+    int imports;          /* how many @imports in a row led here */
+    bool out_of_scope;
     InstructionList instructions;
     ExampleList examples;
     Map ids;
@@ -29,7 +31,13 @@ bool reader_run(Reader *reader, Error *err);
  * it. Returns its path. */
 const char *reader_locate(const Reader *reader, const char *name, Place place, Error *err);
 
-bool reader_include(const Reader *reader, const char *name, bool untrusted, Place place,
+typedef enum {
+    INCLUDE_PLAIN,
+    INCLUDE_UNTRUSTED,
+    INCLUDE_IMPORT, /* as prose whatever its name, and a cycle is no error */
+} IncludeKind;
+
+bool reader_include(const Reader *reader, const char *name, IncludeKind kind, Place place,
                     Error *err);
 
 /* Makes the reader untrusted, if it is not yet. */
@@ -49,5 +57,18 @@ bool read_governance(Reader *reader, const Yaml *map, Error *err);
 
 bool read_yaml_policy(Reader *reader, Span text, Error *err);
 bool read_examples(Reader *reader, const Yaml *node, Error *err);
+bool read_prose(Reader *reader, Span text, Error *err);
+bool read_folder(Policy *policy, const char *folder, bool trusted, Error *err);
+
+/* By its name. */
+bool is_prose(const char *path);
+/* Whether the next line of Markdown is part of a fenced block. `*fence` starts out zeroed. */
+bool prose_is_code(Span line, Span *fence);
+
+/* Whether something for the domain `own`, or for all if that is NULL, is for `domain`. */
+bool domain_applies(const char *own, const char *domain);
+
+/* Made on first use. */
+Redactor *policy_redactor(Policy *policy, Error *err);
 
 #endif

@@ -1,0 +1,183 @@
+/* Finding the rule files that coding agents would read in a folder. They are read weakest first,
+ * whichever way round their agent lists them. */
+#include "instr/reader.h"
+
+#include "base/path.h"
+#include "instr/scope.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const policy_agents[] = {"codex", "claude", "cursor", "copilot", NULL};
+enum { CODEX = 1, CLAUDE = 2, CURSOR = 4, COPILOT = 8 };
+
+typedef struct {
+    const char *name;
+    const char *ending; /* if `name` is a folder: of the files to read in it, at any depth */
+} Location;
+
+/* A family is read through all folders, from the top down, before the next. */
+static const struct {
+    unsigned agents;
+    Location locations[5];
+} families[] = {
+    {CODEX | CURSOR | COPILOT, {{"AGENTS.md"}}},
+    {CLAUDE, {{"CLAUDE.md"}, {".claude/CLAUDE.md"}, {".claude/rules", ".md"}, {"CLAUDE.local.md"}}},
+    {CURSOR, {{".cursorrules"}, {".cursor/rules", ".mdc"}}},
+    {COPILOT, {{".github/copilot-instructions.md"}, {".github/instructions", ".instructions.md"}}},
+};
+
+typedef struct {
+    Policy *policy;
+    unsigned agents;
+    const char *confined;
+    const char *top;   /* the folder that names are relative to */
+    const char *label; /* what records call it */
+    Map visited;
+    size_t found;
+} Search;
+
+static bool read_found(Search *search, const char *name, Error *err)
+{
+    Arena *arena = search->policy->arena;
+    Reader reader = {
+        search->policy, arena,
+        .file = {path_join(arena, search->top, name), path_join(arena, search->label, name)},
+        .confined = search->confined, .discovered = true};
+    search->found++;
+    return reader_run(&reader, err);
+}
+
+static bool read_tree(Search *search, const char *name, const char *ending, Error *err)
+{
+    Arena *arena = search->policy->arena;
+    const char *path = path_join(arena, search->top, name);
+    if (!path_is_folder(path))
+        return !str_ends(name, ending) || read_found(search, name, err);
+    const char *real = path_real(arena, path);
+    if (!map_add(&search->visited, span_of(str_format(arena, "%s%s", ending, real))) ||
+        (search->confined && !scope_below(arena, search->confined, real)))
+        return true;
+    DIR *folder = opendir(path);
+    if (!folder)
+        return FAIL_ERRNO(err, path, "open");
+    Strings entries = {0};
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (entry->d_name[0] != '.')
+            LIST_PUSH(arena, &entries, str_format(arena, "%s/%s", name, entry->d_name));
+    }
+    closedir(folder);
+    strings_sort_unique(&entries);
+    LIST_PUSH(arena, &search->policy->read, path);
+    for (size_t i = 0; i < entries.count; i++) {
+        if (!read_tree(search, entries.items[i], ending, err))
+            return false;
+    }
+    return true;
+}
+
+static bool read_location(Search *search, const char *folder, Location location, Error *err)
+{
+    Arena *arena = search->policy->arena;
+    const char *override = path_join(arena, folder, "AGENTS.override.md");
+    const char *name = path_join(arena, folder, location.name);
+    if (str_equal(location.name, "AGENTS.md") && (search->agents & CODEX) &&
+        path_exists(path_join(arena, search->top, override)))
+        name = override;
+    /* A file that appears later changes the time of the nearest folder there is. */
+    const char *path = path_join(arena, search->top, name);
+    const char *around = path_folder(arena, path);
+    if (path_is_folder(around))
+        LIST_PUSH(arena, &search->policy->read, around);
+    if (!path_exists(path))
+        return true;
+    return location.ending ? read_tree(search, name, location.ending, err)
+                           : read_found(search, name, err);
+}
+
+static bool read_personal(Search *search, Error *err)
+{
+    Arena *arena = search->policy->arena;
+    const char *home = environment("HOME");
+    const char *codex = environment("CODEX_HOME");
+    if (!codex && home)
+        codex = path_join(arena, home, ".codex");
+    const struct {
+        unsigned agent;
+        const char *top, *label;
+        Location location;
+    } places[] = {
+        {CODEX, codex, "~/.codex", {"AGENTS.md"}},
+        {CLAUDE, "/etc/claude-code", "claude-code", {"CLAUDE.md"}},
+        {CLAUDE, home, "~", {".claude/CLAUDE.md"}},
+        {CLAUDE, home, "~", {".claude/rules", ".md"}},
+    };
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        search->top = places[i].top;
+        search->label = places[i].label;
+        if ((search->agents & places[i].agent) && search->top &&
+            !read_location(search, "", places[i].location, err))
+            return false;
+    }
+    return true;
+}
+
+/* The top of the git work tree that `folder` is in, or else `folder`. */
+static const char *project_top(Arena *arena, const char *folder)
+{
+    for (const char *at = path_real(arena, folder); strlen(at) > 1; at = path_folder(arena, at)) {
+        if (path_exists(path_join(arena, at, ".git")))
+            return str_equal(at, path_real(arena, folder)) ? folder : at;
+    }
+    return folder;
+}
+
+/* Adds each folder on the way down to `path`, which is relative or NULL. */
+static void add_way(Arena *arena, Strings *folders, const char *path)
+{
+    for (const char *slash = path; slash && *slash;) {
+        slash += 1 + strcspn(slash + 1, "/");
+        LIST_PUSH(arena, folders, str_of(arena, (Span){path, (size_t)(slash - path)}));
+    }
+}
+
+bool read_folder(Policy *policy, const char *folder, bool trusted, Error *err)
+{
+    Arena *arena = policy->arena;
+    const PolicySources *sources = policy->sources;
+    Search search = {policy, .confined = trusted ? NULL : path_real(arena, folder),
+                     .visited = map_new(arena)};
+    for (unsigned i = 0; policy_agents[i]; i++) {
+        if (!sources->agents.count || strings_have(&sources->agents, policy_agents[i]))
+            search.agents |= 1U << i;
+    }
+    if (trusted && sources->personal && !read_personal(&search, err))
+        return false;
+
+    search.top = trusted ? project_top(arena, folder) : folder;
+    search.label = "";
+    const char *top = path_real(arena, search.top);
+    Strings folders = {0};
+    LIST_PUSH(arena, &folders, "");
+    add_way(arena, &folders, scope_below(arena, top, folder));
+    for (size_t i = 0; i < sources->targets.count; i++) {
+        const char *target = sources->targets.items[i];
+        const char *below = scope_below(arena, top, target);
+        add_way(arena, &folders,
+                below ? below : scope_below(arena, top, path_join(arena, top, target)));
+    }
+    strings_sort_unique(&folders);
+
+    for (size_t f = 0; f < COUNT_OF(families); f++) {
+        for (size_t i = 0; i < folders.count && (families[f].agents & search.agents); i++) {
+            for (const Location *location = families[f].locations; location->name; location++) {
+                if (!read_location(&search, folders.items[i], *location, err))
+                    return false;
+            }
+        }
+    }
+    return search.found || FAIL_AT(err, (Place){folder}, "bad_policy",
+                                   "a folder with no AGENTS.md, CLAUDE.md, Cursor or Copilot rule "
+                                   "file; name other policy files one by one");
+}

@@ -1,0 +1,179 @@
+/* Rules in prose: Markdown, plain text and coding agents' rule files. A file is one instruction,
+ * whole, since its headings and lists are part of what it says. */
+#include "instr/reader.h"
+
+#include "base/path.h"
+#include "base/utf8.h"
+#include "instr/scope.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+/* Claude Code's limit. */
+enum { IMPORT_HOPS = 5 };
+
+bool is_prose(const char *path)
+{
+    static const char *const endings[] = {".md", ".mdc", ".markdown", ".txt", ".cursorrules"};
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; ending && i < COUNT_OF(endings); i++) {
+        if (strcasecmp(ending, endings[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool prose_is_code(Span line, Span *fence)
+{
+    line = span_trim(line);
+    size_t run = 0;
+    while (run < line.size && (*line.data == '`' || *line.data == '~') &&
+           line.data[run] == *line.data)
+        run++;
+    if (fence->size) {
+        if (run >= fence->size && run == line.size && *line.data == *fence->data)
+            fence->size = 0;
+        return true;
+    }
+    if (run >= 3 && !memchr(line.data + run, '`', line.size - run))
+        *fence = (Span){line.data, run};
+    return fence->size;
+}
+
+/* Editors write globs and descriptions bare, as in "globs: *.ts", which is not YAML. */
+static void add_front_line(Buf *yaml, const char *line)
+{
+    static const char *const starts[] = {"globs:", "applyTo:", "paths:", "description:", "- "};
+    size_t indent = strspn(line, " ");
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        if (!str_starts(line + indent, starts[i]))
+            continue;
+        size_t size = indent + strlen(starts[i]);
+        Span value = span_trim(span_of(line + size));
+        bool bare_list = value.size > 1 && *value.data == '[' && !strpbrk(value.data, "\"'");
+        if (!bare_list &&
+            (!value.size || !(strchr("*{", *value.data) ||
+                              (isalpha((unsigned char)*value.data) && strstr(value.data, ": ")))))
+            break;
+        Buf quoted = buf_new(yaml->arena);
+        json_put_span(&quoted, NULL, bare_list ? (Span){value.data + 1, value.size - 2} : value);
+        buf_format(yaml, "%.*s %s\n", (int)size, line, quoted.data);
+        return;
+    }
+    buf_format(yaml, "%s\n", line);
+}
+
+/* Takes any front matter off `*text`, and moves `*place` on to match. */
+static bool take_front_matter(Arena *arena, Span *text, Place *place, const Yaml **front,
+                              Error *err)
+{
+    Span rest = *text;
+    Span line = {"", 0};
+    size_t first = place->line;
+    while (span_next(&rest, '\n', &line) && !span_trim(line).size)
+        first++;
+    if (!span_is(span_trim(line), "---"))
+        return true;
+    Buf yaml = buf_new(arena);
+    for (size_t number = first + 1; span_next(&rest, '\n', &line); number++) {
+        if (!span_is(span_trim(line), "---")) {
+            add_front_line(&yaml, str_of(arena, line));
+            continue;
+        }
+        *front = yaml_parse(arena, buf_span(&yaml), (Place){place->file, first + 1}, err);
+        /* Two horizontal rules with a paragraph between them are not front matter. */
+        if (*front && ((*front)->kind == YAML_IS_MAP || str_blank(yaml.data))) {
+            *text = rest;
+            place->line = number + 1;
+        }
+        return *front != NULL;
+    }
+    return true;
+}
+
+/* `@name` is an import only if there is such a file, as it may be a person or a package. */
+static bool import(const Reader *reader, const char *name, Place place, bool *done, Error *err)
+{
+    const char *home = reader->policy->sources->personal ? environment("HOME") : NULL;
+    bool personal = str_starts(name, "~/");
+    const char *target = personal && home ? path_join(reader->arena, home, name + 2) : name;
+    const char *path = path_beside(reader->arena, reader->file.path, target);
+    *done = reader->imports < IMPORT_HOPS && path_exists(path) && !path_is_folder(path);
+    if (*done)
+        return reader_include(reader, target, INCLUDE_IMPORT, place, err);
+    if (personal || is_prose(name))
+        reader_drop(reader, name, personal && !home ? "personal" : "not_imported", "system");
+    return true;
+}
+
+/* Sets `*whole` if the line is an import and nothing else. */
+static bool import_line(const Reader *reader, const char *line, Place place, bool *whole,
+                        Error *err)
+{
+    bool code = false;
+    for (const char *c = line; *c; c++) {
+        code ^= *c == '`' && c[1] != '`';
+        if (code || *c != '@' || (c > line && !isspace((unsigned char)c[-1])))
+            continue;
+        Span name = {c + 1, strcspn(c + 1, " \t")};
+        while (name.size && strchr(".,;:!?)", name.data[name.size - 1]))
+            name.size--;
+        bool done = false;
+        if (name.size && !import(reader, str_of(reader->arena, name), place, &done, err))
+            return false;
+        *whole = done && c == line && !name.data[name.size];
+    }
+    return true;
+}
+
+/* Reads the files that `*text` imports, and takes out the lines that do nothing else. */
+static bool take_imports(const Reader *reader, Span *text, Place place, Error *err)
+{
+    Buf kept = buf_new(reader->arena);
+    Span fence = {0};
+    for (Span line; span_next(text, '\n', &line); place.line++) {
+        bool whole = false;
+        if (!prose_is_code(line, &fence) && memchr(line.data, '@', line.size) &&
+            !import_line(reader, str_of(reader->arena, span_trim(line)), place, &whole, err))
+            return false;
+        if (!whole)
+            buf_format(&kept, "%.*s\n", (int)line.size, line.data);
+    }
+    *text = buf_span(&kept);
+    return true;
+}
+
+static bool is_claudes(const Reader *reader)
+{
+    const char *name = path_name(reader->arena, reader->file.path);
+    return reader->imports || str_equal(name, "CLAUDE.md") || str_equal(name, "CLAUDE.local.md") ||
+           strstr(reader->real_path, "/.claude/rules/");
+}
+
+bool read_prose(Reader *reader, Span text, Error *err)
+{
+    Place place = {reader->file.path, 1};
+    const Yaml *front = NULL;
+    bool applies;
+    const char *domain = NULL;
+    bool markdown = is_prose(place.file);
+    if ((markdown && !take_front_matter(reader->arena, &text, &place, &front, err)) ||
+        !read_governance(reader, front, err) ||
+        !yaml_text(yaml_get(front, "domain"), &domain, err) ||
+        !scope_applies(reader, front, &applies, err))
+        return false;
+    reader->out_of_scope = !applies;
+    if (!applies)
+        return true;
+    if (markdown && is_claudes(reader) && !take_imports(reader, &text, place, err))
+        return false;
+    Span body = span_trim(text);
+    if (!body.size)
+        return true;
+    place = place_within(place, text, (size_t)(body.data - text.data));
+    return reader_add(
+        reader,
+        (Instruction){place, .section = "rule", str_of(reader->arena, body), .domain = domain},
+        err);
+}

@@ -1,0 +1,124 @@
+#include "instr/scope.h"
+
+#include "base/path.h"
+#include "base/regex.h"
+#include "base/utf8.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* As path_real, also for a file that is yet to be written. */
+static const char *absolute(Arena *arena, const char *path)
+{
+    const char *folder = path_folder(arena, path);
+    if (path_exists(path) || str_equal(folder, path))
+        return path_real(arena, path);
+    return path_join(arena, absolute(arena, folder), path_name(arena, path));
+}
+
+const char *scope_below(Arena *arena, const char *folder, const char *target)
+{
+    const char *prefix = str_ends(folder, "/") ? folder : str_format(arena, "%s/", folder);
+    const char *path = absolute(arena, target);
+    return str_starts(path, prefix) ? path + strlen(prefix) : NULL;
+}
+
+/* Globs start from the folder that holds the agent's own. */
+static const char *project_of(Arena *arena, const char *path)
+{
+    static const char *const homes[] = {".claude", ".cursor", ".github", NULL};
+    const char *own = path_real(arena, path_folder(arena, path));
+    for (const char *folder = own; strlen(folder) > 1; folder = path_folder(arena, folder)) {
+        if (names_find(homes, path_name(arena, folder)) >= 0)
+            return path_folder(arena, folder);
+    }
+    return own;
+}
+
+/* Translates up to the first comma outside braces, and returns where that is. */
+static const char *add_glob(Buf *out, const char *glob)
+{
+    static const char *const meanings[][2] = {
+        {"**/", "(?:.*/)?"}, {"**", ".*"}, {"*", "[^/]*"}, {"?", "[^/]"}, {"[!", "[^"}, {"[", "["},
+        {"]", "]"},          {"-", "-"},   {"{", "(?:"},   {"}", ")"},    {",", "|"},
+    };
+    for (int braces = 0; *glob && (braces || *glob != ',');) {
+        braces += (*glob == '{') - (*glob == '}');
+        size_t i = 0;
+        while (i < COUNT_OF(meanings) && !str_starts(glob, meanings[i][0]))
+            i++;
+        if (i < COUNT_OF(meanings)) {
+            buf_add(out, meanings[i][1]);
+            glob += strlen(meanings[i][0]);
+        } else {
+            buf_format(out, "%s%c", ispunct((unsigned char)*glob) ? "\\" : "", *glob);
+            glob++;
+        }
+    }
+    return glob;
+}
+
+/* One pattern for them all. If `floating`, a glob with no slash matches at any depth. */
+static const char *pattern_of(Arena *arena, const char *globs, bool floating)
+{
+    Strings patterns = {0};
+    while (*(globs += strspn(globs, ", "))) {
+        Buf pattern = buf_new(arena);
+        const char *end = add_glob(&pattern, globs + (str_starts(globs, "./") ? 2 : *globs == '/'));
+        bool anywhere = floating && !memchr(globs, '/', (size_t)(end - globs));
+        LIST_PUSH(arena, &patterns,
+                  str_format(arena, "%s%s%s", anywhere ? "(?:.*/)?" : "",
+                             str_of(arena, span_trim(buf_span(&pattern))),
+                             end[-1] == '/' ? ".*" : ""));
+        globs = end;
+    }
+    return str_format(arena, "\\A(?:%s)\\z", strings_join(arena, &patterns, "|"));
+}
+
+static bool any_target_matches(const Reader *reader, const Yaml *node, const Strings *globs,
+                               bool *matches, Error *err)
+{
+    Arena *arena = reader->arena;
+    const Strings *targets = &reader->policy->sources->targets;
+    const char *pattern =
+        pattern_of(arena, strings_join(arena, globs, ","), str_equal(node->key, "globs"));
+    const char *project = project_of(arena, reader->file.path);
+    Regex *regex = regex_compile(arena, pattern, 0, node->place, err);
+    if (!regex)
+        return FAIL_AT(err, node->place, "bad_pattern", "%s has an unclosed { or [", node->key);
+    RegexMatch match = {0};
+    for (size_t i = 0; i < targets->count && !match.found; i++) {
+        const char *below = scope_below(arena, project, targets->items[i]);
+        if (below && !utf8_check(span_of(below), (Place){targets->items[i]}, err))
+            return false;
+        if (!regex_find(regex, span_of(below ? below : targets->items[i]), 0, &match, err))
+            return false;
+    }
+    *matches = match.found;
+    return true;
+}
+
+bool scope_applies(const Reader *reader, const Yaml *front, bool *applies, Error *err)
+{
+    static const char *const keys[] = {"globs", "paths", "applyTo"};
+    const Yaml *node = NULL;
+    Strings globs = {0};
+    for (size_t i = 0; i < COUNT_OF(keys) && !node; i++)
+        node = yaml_get(front, keys[i]);
+    *applies = false;
+    if (!yaml_strings(reader->arena, node, &globs, err) ||
+        !yaml_bool(yaml_get(front, "alwaysApply"), applies, err))
+        return false;
+    if (*applies)
+        return true;
+    if (!node || str_blank(strings_join(reader->arena, &globs, ""))) {
+        /* Cursor and Copilot leave such a file until somebody asks for it. */
+        const char *path = reader->file.path;
+        *applies =
+            !reader->discovered || !(str_ends(path, ".mdc") || str_ends(path, ".instructions.md"));
+        return true;
+    }
+    *applies = strings_have(&globs, "**") || strings_have(&globs, "**/*") ||
+               (!reader->discovered && !reader->policy->sources->targets.count);
+    return *applies || any_target_matches(reader, node, &globs, applies, err);
+}

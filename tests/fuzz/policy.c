@@ -1,0 +1,36 @@
+#include "fuzz.h"
+
+#include "instr/lint.h"
+
+#include <string.h>
+
+static bool names_a_device(Span bytes)
+{
+    return bytes.size && memmem(bytes.data, bytes.size, "/dev", 4);
+}
+
+/* The same bytes as each kind of policy file. What compiles is a stream of valid JSON. */
+void fuzz(Arena *arena, Span bytes, Error *err)
+{
+    static const char *const names[] = {"policy.yaml", "CLAUDE.md", "rule.mdc"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        PolicySources sources = {0};
+        Policy policy;
+        const Earlier none = {0};
+        LIST_PUSH(arena, &sources.trusted, fuzz_file(arena, names[i], bytes));
+        LIST_PUSH(arena, &sources.targets, "src/main.c");
+        /* Including a device would wait for it. */
+        if (names_a_device(bytes) || !policy_load(arena, &sources, &policy, err) ||
+            !policy_lint(&policy, LINT_WORDS, &(Strings){0}, err))
+            continue;
+        Buf out = buf_new(arena);
+        Buf end = buf_new(arena);
+        if (!policy_select(&policy, NULL, &none, err))
+            abort();
+        policy_write(&policy, &out, &end);
+        for (Span rest = buf_span(&out), line; span_next(&rest, '\n', &line);) {
+            if (!json_parse(arena, line, (Place){0}, err))
+                abort();
+        }
+    }
+}
