@@ -61,13 +61,8 @@ static bool compile(Run *run, Policy *policy, Error *err)
         !policy_select(policy, request.domain, &earlier, err) ||
         !policy_check_examples(policy, &earlier, err))
         return false;
-    for (size_t i = 0; i < policy->examples.count; i++) {
-        const Example *example = &policy->examples.items[i];
-        if (example->flags.count)
-            run_warn(run, "%s:%zu: example %s holds a secret or personal data (%s)",
-                     example->place.file, example->place.line, example->id,
-                     strings_join(run->arena, &example->flags, ", "));
-    }
+    for (size_t i = 0; i < policy->warnings.count; i++)
+        run_warn(run, "%s", policy->warnings.items[i]);
     policy_write(policy, &run->out, &run->end);
     return true;
 }

@@ -66,6 +66,13 @@ bool policy_check_examples(Policy *policy, const Earlier *earlier, Error *err)
         if (!redactor_find(redactor, example->input, &example->flags, err) ||
             !redactor_find(redactor, example->output, &example->flags, err))
             return false;
+        if (example->flags.count)
+            LIST_PUSH(
+                policy->arena, &policy->warnings,
+                str_format(policy->arena,
+                           "%s:%zu: sensitive: example %s holds a secret or personal data (%s)",
+                           example->place.file, example->place.line, example->id,
+                           strings_join(policy->arena, &example->flags, ", ")));
     }
     return tokenizer_check(tokenizer, err);
 }

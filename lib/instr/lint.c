@@ -48,21 +48,24 @@ typedef struct {
 } Lint;
 
 /* A finding that holds in several domains is given once. */
-static void find(Lint *lint, Place place, const char *check, const char *message)
+static void find_at(Lint *lint, Place place, const char *text)
 {
     Error line;
-    error_set_at(&line, place, check, "%s: %s", check, message);
+    error_set_at(&line, place, "lint", "%s", text);
     const char *finding = str_copy(lint->arena, line.message);
     if (map_add(&lint->reported, span_of(finding)))
         LIST_PUSH(lint->arena, lint->findings, finding);
 }
 
-static void find_sensitive(Lint *lint, Place place, const char *what, const Strings *rules)
+static void find(Lint *lint, Place place, const char *check, const char *message)
 {
-    if (rules->count)
-        find(lint, place, "sensitive",
-             str_format(lint->arena, "this %s holds a secret or personal data (%s)", what,
-                        strings_join(lint->arena, rules, ", ")));
+    find_at(lint, place, str_format(lint->arena, "%s: %s", check, message));
+}
+
+static void find_warnings(Lint *lint, const Policy *policy)
+{
+    for (size_t i = 0; i < policy->warnings.count; i++)
+        find_at(lint, (Place){0}, policy->warnings.items[i]);
 }
 
 static bool lint_facts(Lint *lint, const Instruction *rule, Span line, Place place, Error *err)
@@ -99,7 +102,10 @@ static bool lint_rule(Lint *lint, Map *said, const Instruction *rule, Error *err
     Strings sensitive = {0};
     if (!redactor_find(lint->redactor, rule->text, &sensitive, err))
         return false;
-    find_sensitive(lint, rule->place, "rule", &sensitive);
+    if (sensitive.count)
+        find(lint, rule->place, "sensitive",
+             str_format(lint->arena, "this rule holds a secret or personal data (%s)",
+                        strings_join(lint->arena, &sensitive, ", ")));
     /* The lines of a YAML scalar need not be the lines of its file. */
     size_t step = is_prose(rule->place.file);
     Place place = rule->place;
@@ -127,7 +133,7 @@ static bool lint_domain(Lint *lint, const Policy *whole, const char *domain, int
     Policy policy = *whole;
     const Earlier none = {0};
     policy.dropped = (DroppedList){0};
-    policy.read = (Strings){0};
+    policy.read = policy.warnings = (Strings){0};
     if (!policy_select(&policy, domain, &none, err) || !policy_check_examples(&policy, &none, err))
         return false;
     Map said = map_new(lint->arena);
@@ -140,9 +146,7 @@ static bool lint_domain(Lint *lint, const Policy *whole, const char *domain, int
         if (counts(&policy.instructions.items[i], domain))
             *words += count_words(policy.instructions.items[i].text);
     }
-    for (size_t i = 0; i < policy.examples.count; i++)
-        find_sensitive(lint, policy.examples.items[i].place, "example",
-                       &policy.examples.items[i].flags);
+    find_warnings(lint, &policy);
     for (size_t i = 0; i < policy.dropped.count; i++) {
         const Dropped *dropped = &policy.dropped.items[i];
         if (str_equal(dropped->reason, "override"))
@@ -178,6 +182,7 @@ bool policy_lint(Policy *policy, int64_t max_words, Strings *findings, Error *er
             !(lint.facts[i] = regex_compile(arena, facts[i].pattern, 0, (Place){0}, err)))
             return false;
     }
+    find_warnings(&lint, policy);
     Strings domains = domains_of(policy);
     int64_t most = 0;
     const char *longest = NULL;

@@ -40,7 +40,8 @@ typedef struct {
     ExampleList examples;
     DroppedList dropped;
     LIST(PolicyFile) files;
-    Strings read; /* every file and folder that the result depends on */
+    Strings read;     /* every file and folder that the result depends on */
+    Strings warnings; /* "FILE:LINE: CHECK: message", on what compiles but is likely a slip */
     Map loaded;
     Redactor *redactor;
 } Policy;

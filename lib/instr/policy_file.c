@@ -5,6 +5,9 @@
 #include "instr/verify.h"
 #include "schema/schema.h"
 
+#include <ctype.h>
+#include <string.h>
+
 static const char *const trusts[] = {"trusted", "untrusted", NULL};
 
 static bool read_trust(Arena *arena, const Yaml *map, bool *untrusted, Error *err)
@@ -170,6 +173,31 @@ static bool read_output_schema(Reader *reader, const Yaml *node, Error *err)
     return reader_add(reader, schema, err);
 }
 
+/* To YAML, the end of "See ticket #12" is a comment. */
+static void warn_of_cut_rules(const Reader *reader, Span text)
+{
+    Arena *arena = reader->arena;
+    Map whole = map_new(arena);
+    for (size_t i = 0; strstr(text.data, " #") && i < reader->instructions.count; i++)
+        map_add(&whole, span_of(reader->instructions.items[i].text));
+    Span line;
+    for (size_t number = 1; whole.count && span_next(&text, '\n', &line); number++) {
+        const char *start = str_of(arena, line);
+        const char *cut = strstr(start, " #");
+        if (!cut || !isdigit((unsigned char)cut[2]))
+            continue;
+        start += strspn(start, " -");
+        const char *colon = strstr(start, ": ");
+        start = colon && colon < cut ? colon + 1 : start;
+        if (start < cut && map_get(&whole, span_trim((Span){start, (size_t)(cut - start)})))
+            LIST_PUSH(arena, &reader->policy->warnings,
+                      str_format(
+                          arena,
+                          "%s:%zu: comment: ' #' ends this rule; put it in quotes to keep the rest",
+                          reader->file.path, number));
+    }
+}
+
 bool read_yaml_policy(Reader *reader, Span text, Error *err)
 {
     static const char *const keys[] = {"version",   "owner",         "trust",    "include",
@@ -185,10 +213,13 @@ bool read_yaml_policy(Reader *reader, Span text, Error *err)
                            ? "the policy is empty"
                            : "a policy is a map with keys such as role and rules; "
                              "give plain text a name that ends in .md or .txt");
-    return yaml_expect_keys(reader->arena, root, keys, err) && read_governance(reader, root, err) &&
-           read_includes(reader, yaml_get(root, "include"), err) &&
-           read_sections(reader, root, NULL, err) &&
-           read_domains(reader, yaml_get(root, "domains"), err) &&
-           read_output_schema(reader, yaml_get(root, "output_schema"), err) &&
-           read_examples(reader, yaml_get(root, "examples"), err);
+    bool ok = yaml_expect_keys(reader->arena, root, keys, err) &&
+              read_governance(reader, root, err) &&
+              read_includes(reader, yaml_get(root, "include"), err) &&
+              read_sections(reader, root, NULL, err) &&
+              read_domains(reader, yaml_get(root, "domains"), err) &&
+              read_output_schema(reader, yaml_get(root, "output_schema"), err) &&
+              read_examples(reader, yaml_get(root, "examples"), err);
+    warn_of_cut_rules(reader, text);
+    return ok;
 }

@@ -145,8 +145,9 @@ const RedactRule redact_rules[] = {
      START "[A-Z]{2}\\d\\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: [A-Z0-9]{1,3})?)\\b",
      confirm_iban},
     {"email", SENSITIVE_PERSONAL, "@", 0,
-     "(?<![\\pL\\d._%+-])(?!git@)[\\pL\\d._%+-]{1,64}+@(?!\\dx\\.)(?:[\\pL\\d-]{1,63}+\\.){1,8}"
-     "\\pL{2,24}"},
+     "(?<![\\p{Latin}\\d._%+-])(?!git@)[\\p{Latin}\\d._%+-]{1,64}+@(?!\\dx\\.)(?:[\\p{Latin}\\d-]{"
+     "1,63}+\\.){1,8}"
+     "\\p{Latin}{2,24}"},
     {"ssn", SENSITIVE_PERSONAL, NULL, 9,
      NUMBER_START "(?:(?!000|666|9)\\d{3}-(?!00)\\d\\d-(?!0000)\\d{4}"
                   "|(?i:ssn|social security)[^\\d\\n]{1,20}\\K\\d{3} ?\\d\\d ?\\d{4})" NUMBER_END},

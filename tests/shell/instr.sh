@@ -231,10 +231,16 @@ test_a_schema_of_several_files_travels_in_its_record() {
     expect_error 2 '/next/total: must be a number' ctx-instr e.yaml <stream
 }
 
+test_a_rule_that_a_comment_cuts_short() {
+    put p.yaml 'role: R # 1 of 2' 'rules:' '  - "Quoted #1"' '  - Ask in room #12 first.'
+    expect_error 0 "p.yaml:4: comment: ' #' ends this rule" ctx-instr p.yaml -n
+    expect 1 ctx-instr p.yaml --lint
+}
+
 test_lint() {
     expect 0 ctx-instr --lint "$FIXTURES/support/policy.yaml"
     assert_eq '' "$(cat out err)"
-    put p.yaml 'rules:' '  - Be brief.' '  - Today is 2026-02-01.' '  - Refund order #4411.' \
+    put p.yaml 'rules:' '  - Be brief.' '  - Today is 2026-02-01.' '  - Refund order 4411.' \
         '  - Shipping is 4.99 EUR.' '  - Always be brief' '  - Write to ana@example.org.' \
         '  - Use ISO-8601, UTF-8 and SHA-256 within 30 days; you may 2 times.' \
         'domains: {a: [Check twice.], b: [Check twice.]}'
