@@ -152,7 +152,8 @@ const RedactRule redact_rules[] = {
      NUMBER_START "(?:(?!000|666|9)\\d{3}-(?!00)\\d\\d-(?!0000)\\d{4}"
                   "|(?i:ssn|social security)[^\\d\\n]{1,20}\\K\\d{3} ?\\d\\d ?\\d{4})" NUMBER_END},
     {"phone", SENSITIVE_PERSONAL, NULL, 7,
-     NUMBER_START "(?:\\+(?!\\d+\\.\\d+(?![\\d.]))[1-9]\\d{0,2}[ .-]?(?:\\(\\d{1,4}\\)[ .-]?)?"
+     NUMBER_START "(?:\\+(?!(?:\\d+\\.\\d+|\\d{1,3}(?:\\.\\d{1,3}){3})(?!\\.?\\d))[1-9]\\d{0,2}[ "
+                  ".-]?(?:\\(\\d{1,4}\\)[ .-]?)?"
                   "\\d(?:[ .-]?\\d){5,12}"
                   "|(?:1[ .-])?(?:\\([2-9]\\d\\d\\) ?\\d{3}[ .-]|[2-9]\\d\\d([.-])\\d{3}\\1)\\d{4}"
                   "|(?i:(?:tele|cell)?phone|tel|mobile|fax|call me (?:at|on))"

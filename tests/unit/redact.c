@@ -70,7 +70,7 @@ TEST(leaves_look_alikes_alone)
         "order 4411, ORD-2026-000123, 112-1234567-1234567, 4111111111111112",
         "2026-02-01T09:30:00+01:00, 01.02.2026, 1769938200000, 20260201093000",
         "v1.2.3, 6.1.0-18-amd64, 192.168.100.1001, lodash@4.17.21, logo@2x.png",
-        "550e8400-e29b-41d4-a716-446655440000, +12.3456789, 1 234 567 890",
+        "550e8400-e29b-41d4-a716-446655440000, +12.3456789, +192.168.0.100, 1 234 567 890",
         "The password is required. Forgot your password? Password: must be long",
         "password=$DB_PASSWORD, password: <yours>, PWD=/home, https://u:${P}@host",
         "task-specific-risk-assessment-tools, max_tokens: 4096, token: get_token_from_v2()",
