@@ -14,6 +14,7 @@ Bpe *bpe_new(Arena *arena)
     bpe->window = arena_alloc(arena, sizeof *bpe->window);
     bpe->window->vocab = &bpe->vocab;
     bpe->window->memo = NULL;
+    bpe->window->chars = NULL;
     return bpe;
 }
 
@@ -21,6 +22,8 @@ void bpe_expect_more(Bpe *bpe)
 {
     size_t size = sizeof *bpe->window->memo << MEMO_BITS;
     bpe->window->memo = memset(arena_alloc(bpe->arena, size), 0, size);
+    if (bpe->straddlers.size)
+        bpe->window->chars = whole_chars_new(bpe->arena, &bpe->vocab.tokens, bpe->straddlers);
 }
 
 /* Closes up `bytes` over those that have no token, and returns how many are left. */

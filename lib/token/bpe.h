@@ -35,11 +35,13 @@ typedef struct {
     Vocab vocab;
     bool whole_first; /* a piece that is a token is not merged up from its bytes */
     bool overreached; /* BPE_REACH was not enough, so some tokens were wrong */
+    Span straddlers;  /* for whole_chars_new; empty if that short cut may not be taken */
     Window *window;
     LIST(Token) open; /* a long piece's latest tokens, which what follows may yet change */
 } Bpe;
 
-/* The caller then fills in `vocab` and `whole_first`. A byte with no token is left out. */
+/* The caller then fills in `vocab`, `whole_first` and `straddlers`. A byte with no token is left
+ * out. */
 NEVER_NULL Bpe *bpe_new(Arena *arena);
 
 /* Spends memory on speed, which only a long text repays. */

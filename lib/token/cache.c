@@ -12,7 +12,7 @@ enum {
     LONGEST_WORD = 24,
     MOST_PHRASES = 16 * 1024,
     PENDING = 0xff,
-    FETCH_AHEAD = 64,
+    FETCH_AHEAD = 256,
 };
 
 /* A piece of up to SLOT_PIECE bytes as its KeyHead, in which the last byte gives way to a mark: 0
@@ -78,10 +78,10 @@ static inline bool holds(const Slot *slot, KeyHead key)
     return !((held.low ^ key.low) | (held.high ^ key.high));
 }
 
-/* The first slot of a pair, which share a cache line. */
 static inline size_t home_of(KeyHead key, unsigned bits)
 {
-    return (size_t)(mix_words(key.low, key.high) * 0x9e3779b97f4a7c15U >> (64 - bits)) & ~(size_t)1;
+    return (size_t)((key.low * 0x9e3779b97f4a7c15U + key.high * 0xc2b2ae3d27d4eb4fU) >>
+                    (64 - bits));
 }
 
 /* The slot that holds `key`, or else the free one for it. */
@@ -95,11 +95,9 @@ static inline size_t find_slot(const PieceCache *cache, KeyHead key)
 
 static void make_slots(PieceCache *cache, unsigned bits)
 {
-    enum { LINE = 64 };
     size_t size = sizeof(Slot) << bits;
-    char *bytes = arena_alloc(cache->contents, size + LINE);
     /* Written before it is read, or each page would fault twice. */
-    cache->slots = memset(bytes + -(uintptr_t)bytes % LINE, 0, size);
+    cache->slots = memset(arena_alloc(cache->contents, size), 0, size);
     cache->slot_bits = bits;
     if (cache->has_ids)
         cache->first_ids = arena_alloc(cache->contents, sizeof *cache->first_ids << bits);
@@ -151,42 +149,34 @@ static void prepare(PieceCache *cache, const Pieces *pieces, bool wants_ids)
     }
 }
 
-/* Counts those of the first `count` pieces that lie in their home slots, unless ids are wanted,
- * and lists the others. No branch depends on a slot, so many are fetched at once. */
-static size_t count_known(PieceCache *cache, const char *text, const size_t *edges, size_t count,
-                          TokenSink *sink)
+/* Counts the pieces from `first` to `end` that lie in their home slots, unless ids are wanted, and
+ * appends the others at `waiting`. No branch depends on a slot, so many are fetched at once. */
+static Waiting *count_known(const PieceCache *cache, const char *text, const size_t *edges,
+                            size_t first, size_t end, Waiting *waiting, TokenSink *sink)
 {
-    const Slot *slots = cache->slots;
+    const Slot *slots = cache->slots, *homes[FETCH_AHEAD];
+    KeyHead keys[FETCH_AHEAD];
     unsigned bits = cache->slot_bits;
-    Waiting *waiting = cache->waiting;
-    size_t tokens = 0, counts = sink->ids ? 0 : SIZE_MAX;
-    struct {
-        KeyHead key;
-        const Slot *home;
-    } ahead[FETCH_AHEAD];
-    for (size_t i = 0; i < count + FETCH_AHEAD; i++) {
-        __typeof__(ahead[0]) *entry = &ahead[i % FETCH_AHEAD];
-        if (i >= FETCH_AHEAD) {
-            const Slot *home = entry->home;
-            size_t mark = (home[0].bytes[SLOT_PIECE] & -(size_t)holds(&home[0], entry->key)) |
-                          (home[1].bytes[SLOT_PIECE] & -(size_t)holds(&home[1], entry->key));
-            mark &= counts;
-            tokens += mark;
-            waiting->number = (uint16_t)(i - FETCH_AHEAD);
-            waiting += !mark;
-        }
-        if (i < count) {
-            /* A longer piece's key does not end in 0xff, so no slot holds it. */
-            size_t size = edges[i + 1] - edges[i];
-            KeyHead key = key_head(text + edges[i], size < KEY_SLACK ? size : KEY_SLACK);
-            entry->key = key;
-            entry->home = &slots[home_of(key, bits)];
-            __builtin_prefetch(entry->home);
-        }
+    size_t count = end - first, marks = 0;
+    edges += first;
+    for (size_t i = 0; i < count; i++) {
+        /* A longer piece's key does not end in 0xff, so no slot holds it. */
+        size_t size = edges[i + 1] - edges[i];
+        KeyHead key = key_head(text + edges[i], size < KEY_SLACK ? size : KEY_SLACK);
+        keys[i] = key;
+        homes[i] = &slots[home_of(key, bits)];
+        __builtin_prefetch(homes[i]);
     }
-    size_t left = (size_t)(waiting - cache->waiting);
-    sink->count += tokens - (count - left);
-    return left;
+    Waiting *next = waiting;
+    size_t wanted = sink->ids ? 0 : 1;
+    for (size_t i = 0; i < count; i++) {
+        size_t mark = homes[i]->bytes[SLOT_PIECE] & -(holds(homes[i], keys[i]) & wanted);
+        marks += mark;
+        next->number = (uint16_t)(first + i);
+        next += !mark;
+    }
+    sink->count += marks - (count - (size_t)(next - waiting));
+    return next;
 }
 
 /* Finds or makes the entry of a piece, and says whether the piece has to be encoded. */
@@ -275,7 +265,12 @@ void cache_encode(PieceCache *cache, Span text, const Pieces *pieces, TokenSink 
     size_t quick = cache->slots ? pieces->count : 0;
     while (quick && text.size - pieces->edges[quick - 1] < KEY_SLACK)
         quick--;
-    size_t left = quick ? count_known(cache, text.data, pieces->edges, quick, sink) : 0;
+    Waiting *next = cache->waiting;
+    for (size_t at = 0, end; at < quick; at = end) {
+        end = quick - at < FETCH_AHEAD ? quick : at + FETCH_AHEAD;
+        next = count_known(cache, text.data, pieces->edges, at, end, next, sink);
+    }
+    size_t left = (size_t)(next - cache->waiting);
     while (quick < pieces->count)
         cache->waiting[left++].number = (uint16_t)quick++;
     encode_fresh(cache, text, pieces, left, sink->ids != NULL);

@@ -75,13 +75,18 @@ static void start_lanes(Window *window, const Lane *lanes, size_t count)
     size_t asked = 0;
     for (const Lane *lane = lanes; lane < lanes + count; lane++) {
         size_t start = lane->start, end = lane->end;
-        memset(&window->pairs[(end - 1) / LANE_ALIGNMENT * LANE_ALIGNMENT], 0xff,
-               LANE_ALIGNMENT * sizeof window->pairs[0]);
-        for (size_t at = start; at < end; at++) {
-            window->parts[at] = (Part){byte_ids[(uint8_t)window->bytes[at]], (uint16_t)(at - 1),
-                                       (uint16_t)(at + 1)};
+        for (size_t at = start; at < end; at += LANE_ALIGNMENT)
+            memset(&window->pairs[at], 0xff, LANE_ALIGNMENT * sizeof window->pairs[0]);
+        for (size_t at = start, previous = start, next; at < end; previous = at, at = next) {
+            uint8_t byte = (uint8_t)window->bytes[at];
+            uint32_t id = byte_ids[byte];
+            next = at + 1;
+            if (byte & 0x80 && window->chars)
+                next = at + whole_char_at(window->chars, (Span){window->bytes + start, end - start},
+                                          at - start, &id);
+            window->parts[at] = (Part){id, (uint16_t)previous, (uint16_t)next};
             if (at > start)
-                questions[asked++] = ask(window, at - 1, at, at + 1);
+                questions[asked++] = ask(window, previous, at, next);
             if (asked == QUEUE_SIZE) {
                 answer(window, questions, asked);
                 asked = 0;

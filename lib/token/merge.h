@@ -7,6 +7,7 @@
 #define CTX_TOKEN_MERGE_H
 
 #include "token/vocab.h"
+#include "token/whole_chars.h"
 
 enum { WINDOW_BYTES = 4096, LANE_ALIGNMENT = 16, MEMO_BITS = 16 };
 
@@ -23,7 +24,8 @@ typedef struct {
 
 typedef struct {
     Vocab *vocab;
-    uint64_t *memo; /* NULL, or 2^MEMO_BITS zeroed words in which to keep recent ranks */
+    uint64_t *memo;    /* NULL, or 2^MEMO_BITS zeroed words in which to keep recent ranks */
+    WholeChars *chars; /* NULL if every byte starts as a part */
     char bytes[WINDOW_BYTES + KEY_SLACK];
     Part parts[WINDOW_BYTES];
     uint32_t pairs[WINDOW_BYTES]; /* the rank of joining a part to the next, above its place */

@@ -42,14 +42,17 @@ static bool fail_damaged(const Tokenizer *tokenizer, Error *err)
 
 static bool open_built_in(Arena *arena, Tokenizer *tokenizer, Error *err)
 {
-    Span compiled;
+    Span compiled, name;
     tokenizer->path = path_of_data(arena, str_format(arena, "%s.vocab", tokenizer->name));
     if (!file_map(arena, tokenizer->path, &compiled, err))
         return FAIL(err, STATUS_FAILED, "bad_table", "%s; install ctx again, or set CTX_DATA_DIR",
                     str_copy(arena, err->message));
-    tokenizer->bpe->whole_first = true;
-    return (vocab_open(arena, compiled, &tokenizer->bpe->vocab) &&
-            span_is(tokenizer->bpe->vocab.settings, tokenizer->name)) ||
+    Bpe *bpe = tokenizer->bpe;
+    if (!vocab_open(arena, compiled, &bpe->vocab))
+        return fail_damaged(tokenizer, err);
+    bpe->whole_first = true;
+    bpe->straddlers = bpe->vocab.settings;
+    return (span_next(&bpe->straddlers, '\n', &name) && span_is(name, tokenizer->name)) ||
            fail_damaged(tokenizer, err);
 }
 

@@ -14,6 +14,7 @@ from common import ROOT, SCRATCH, corpus_files, data, offline_tiktoken, report, 
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
+BUILT_IN = ["o200k_base", "cl100k_base"]
 MODELS = [
     "openai-community/gpt2",
     "HuggingFaceTB/SmolLM2-135M-Instruct",
@@ -67,8 +68,34 @@ def differences(tokenizer: str, encode: Encode, texts: list[str]) -> list[str]:
     return [text for text, wanted, got, count in results if (got, count) != (wanted, len(wanted))]
 
 
+def merges_in_rising_order(token: bytes, ranks: dict[bytes, int]) -> bool:
+    """What lib/token/whole_chars.h assumes of each built-in token."""
+    parts, last = [bytes([byte]) for byte in token], 0
+    while len(parts) > 1:
+        pairs = enumerate(map(bytes.__add__, parts, parts[1:]))
+        rank, at = min(((ranks[pair], i) for i, pair in pairs if pair in ranks), default=(-1, 0))
+        if rank < last:
+            return False
+        parts[at : at + 2], last = [parts[at] + parts[at + 1]], rank
+    return True
+
+
+def token_salads(ranks: dict[bytes, int]) -> list[str]:
+    """Wide characters in the settings where tokens hold parts of them."""
+    rng = random.Random(3)
+    wide = [token.decode(errors="ignore") for token in ranks if not token.isascii()]
+    return ["".join(rng.choices(wide, k=2000)) for _ in range(300)]
+
+
+def check_order(name: str, ranks: dict[bytes, int]) -> bool:
+    rising = sum(merges_in_rising_order(token, ranks) for token in ranks)
+    met = rising == len(ranks)
+    report(f"{name}, tokens that merge in rising order", f"{rising} of {len(ranks)}", "all", met)
+    return met
+
+
 def peer_for(name: str) -> tuple[str, Encode]:
-    if name.endswith("k_base"):
+    if name in BUILT_IN:
         return name, tiktoken.get_encoding(name).encode_ordinary
     path = name if Path(name).is_file() else hf_hub_download(name, "tokenizer.json")
     peer = Tokenizer.from_file(path)
@@ -80,15 +107,18 @@ def peer_for(name: str) -> tuple[str, Encode]:
 
 def main() -> None:
     offline_tiktoken()
+    ranks = {name: tiktoken.get_encoding(name)._mergeable_ranks for name in BUILT_IN}
     sets = {
         "udhr": [read(path) for path in sorted(data("udhr").iterdir()) if path.is_file()],
         "random strings": random_strings(),
+        "random tokens": token_salads(ranks["o200k_base"]),
         "long runs": long_runs(),
         "speed corpus": [read(path) for path in corpus_files()],
         "every code point": every_code_point(),
     }
     failed = False
-    for name in sys.argv[1:] or ["o200k_base", "cl100k_base", *MODELS]:
+    for name in sys.argv[1:] or [*BUILT_IN, *MODELS]:
+        failed |= name in BUILT_IN and not check_order(name, ranks[name])
         tokenizer, encode = peer_for(name)
         for kind, texts in sets.items():
             wrong = differences(tokenizer, encode, texts)

@@ -34,7 +34,7 @@ static const struct {
 static const char atoms[] =
     " |  |\t|\n|\r\n|\r|\v|/|.|-|(|'|'s|'LL|'re|'v|a|e|s|l|T|B|1|42| the|ing|Case|\x1c|"
     "\xc2\x85|\u00a0|\u180e|\u3000|\u017f|\u01c5|\u02b0|\u0301|\u0903|\u00b2|\u00e9|\u00c9|\u4e2d|"
-    "\u6587|\u0434|\U0001f600|\U00031350|\U00011f50|\U000e0100";
+    "\u6587|\u83b7\u53d6|\u043e|\u0915|\u093e|\u0434|\U0001f600|\U00031350|\U00011f50|\U000e0100";
 enum { ASCII_ATOMS = 28 };
 
 static Span random_text(size_t size)

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "token/vocab.h"
+#include "token/whole_chars.h"
 
 #include <nettle/base64.h>
 #include <stdio.h>
@@ -55,7 +56,11 @@ static bool compile(Arena *arena, const char *name, const char *output, Error *e
         return false;
     if (!is_published(arena, name, ranks))
         return FAIL_USAGE(err, "this is not the published table %s", name);
-    VocabSource source = {span_of(name), read_tokens(arena, ranks), .ranked_by_id = true};
+    VocabSource source = {.tokens = read_tokens(arena, ranks), .ranked_by_id = true};
+    Buf settings = buf_new(arena);
+    buf_format(&settings, "%s\n", name);
+    whole_chars_describe(&source.tokens, &settings);
+    source.settings = buf_span(&settings);
     LIST_SORT(&source.tokens, by_script_and_rank);
     if (!vocab_compile(arena, &source, &compiled))
         return FAIL_USAGE(err, "%s is too large", name);
