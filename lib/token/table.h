@@ -51,6 +51,13 @@ typedef struct {
 /* Answers the queries. The more at once, the more of their waits for memory overlap. */
 void table_find(Table *table, TableQuery *queries, size_t count);
 
+static inline uint64_t word_at(const char *bytes)
+{
+    uint64_t word;
+    __builtin_memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
 /* The first `size` bytes at `key`, at most 16, as two words that are filled up with 0xff. */
 typedef struct {
     uint64_t low, high;
@@ -59,10 +66,8 @@ typedef struct {
 static inline KeyHead key_head(const char *key, size_t size)
 {
     static const uint64_t edge[] = {0, 0, UINT64_MAX, UINT64_MAX};
-    KeyHead head, filler;
-    __builtin_memcpy(&head, key, sizeof head);
-    __builtin_memcpy(&filler, (const char *)edge + sizeof head - size, sizeof filler);
-    return (KeyHead){head.low | filler.low, head.high | filler.high};
+    const char *filler = (const char *)edge + sizeof(KeyHead) - size;
+    return (KeyHead){word_at(key) | word_at(filler), word_at(key + 8) | word_at(filler + 8)};
 }
 
 static inline uint64_t mix_words(uint64_t a, uint64_t b)

@@ -28,14 +28,21 @@ const uint8_t ascii_kinds[128] = {KINDS_64(0), KINDS_64(64)};
 static inline unsigned decode(const char *at, const char *end, uint32_t *code)
 {
     const uint8_t *bytes = (const uint8_t *)at;
-    unsigned size = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+    /* Branches, not arithmetic: a text keeps to one size, so the next character need not wait. */
+    if (bytes[0] >> 4 == 0xe && end - at >= 3) {
+        *code = (bytes[0] & 0xfU) << 12 | (bytes[1] & 0x3fU) << 6 | (bytes[2] & 0x3fU);
+        return 3;
+    }
+    if (bytes[0] < 0xe0 && end - at >= 2) {
+        *code = (bytes[0] & 0x1fU) << 6 | (bytes[1] & 0x3fU);
+        return 2;
+    }
     *code = 0;
-    if (end - at < size)
+    if (end - at < 4)
         return 1;
-    *code = bytes[0] & (0x7fU >> size);
-    for (unsigned i = 1; i < size; i++)
-        *code = *code << 6 | (bytes[i] & 0x3fU);
-    return size;
+    *code = (bytes[0] & 7U) << 18 | (bytes[1] & 0x3fU) << 12 | (bytes[2] & 0x3fU) << 6 |
+            (bytes[3] & 0x3fU);
+    return 4;
 }
 
 Char char_beyond_ascii(const char *at, const char *end)
