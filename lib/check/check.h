@@ -27,6 +27,9 @@ typedef enum {
 
 extern const char *const check_names[];
 
+/* The most failures of one kind that a report lists. */
+enum { CHECK_LISTED_LIMIT = 50 };
+
 /* Zeroed options are the defaults, which an ordinary good answer passes. */
 typedef struct {
     const char *authorize; /* a shell command that must exit 0 for each tool call */
@@ -57,6 +60,7 @@ typedef struct {
     LIST(Citation) citations;    /* each id once, in order of first use */
     size_t statements;           /* the answer's sentences that assert something */
     size_t cited_statements;     /* those that a valid citation covers */
+    const Json *answer;          /* the answer as a value, if it is JSON, bare or in a code fence */
 } CheckReport;
 
 /* `stream` must hold a pack; the last one counts. Fails only on bad input, such as a malformed

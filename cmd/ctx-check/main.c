@@ -1,0 +1,112 @@
+#include "check/check.h"
+#include "common/command.h"
+#include "common/terminal.h"
+
+enum { FORMAT_STREAM, FORMAT_TEXT };
+static const char *const formats[] = {"stream", "text", NULL};
+
+static struct {
+    const char *response;
+    int format;
+    double max_age_days;
+    CheckOptions check;
+} settings;
+
+static const Option options[] = {
+    {"response", "FILE", "check this text, response record or provider's reply",
+     .path = &settings.response},
+    {"authorize", "CMD", "a tool call passes only if CMD, given it as JSON, exits 0",
+     .text = &settings.check.authorize},
+    {"timeout", "SECONDS", "for each run of that command (default: 30)",
+     .number = &settings.check.timeout, .least = 0.001},
+    {"max-age", "DAYS", "citing older evidence is a stale citation",
+     .number = &settings.max_age_days, .least = 0.001},
+    {"expect", "DOC", "citing any other document or chunk is a wrong citation; repeatable",
+     .texts = &settings.check.expected},
+    {"require-citation", NULL, "an answer that had evidence must cite some",
+     .flag = &settings.check.require_citation},
+    {"min-coverage", "SHARE", "at least this share of the statements, 0 to 1, must cite",
+     .number = &settings.check.min_coverage, .most = 1},
+    {"echo", "KEY", "the answer must carry the value of this --meta; repeatable",
+     .texts = &settings.check.echo},
+    {"id-pattern", "REGEX", "what else is an id that may not be made up; repeatable",
+     .texts = &settings.check.id_patterns},
+    {"skip", "CHECK", "leave out a check; repeatable", .texts = &settings.check.skip},
+    {"format", "FORMAT", "stream (default), or text: the answer, only if it passes",
+     .choice = &settings.format, .choices = formats},
+    {0},
+};
+
+static bool is_stage(void)
+{
+    return settings.format == FORMAT_STREAM;
+}
+
+static bool check_settings(Run *run, const char *input, Error *err)
+{
+    const Strings *skip = &settings.check.skip;
+    for (size_t i = 0; i < skip->count; i++)
+        if (names_find(check_names, skip->items[i]) < 0)
+            return FAIL_USAGE(err, "--skip: '%s' is not %s", skip->items[i],
+                              names_spell(run->arena, check_names));
+    settings.check.max_age = (int64_t)(settings.max_age_days * SECONDS_PER_DAY);
+    return !str_equal(input, "-") || !str_equal(settings.response, "-") ||
+           FAIL_USAGE(err, "with --response -, give the stream as a file");
+}
+
+static bool find_response(Run *run, Response *response, Error *err)
+{
+    if (settings.response) {
+        if (!check_read_response(run->arena, settings.response, response, err))
+            return false;
+        if (is_stage())
+            record_write(&run->out, &response_type, response);
+        return true;
+    }
+    const Record *last = stream_last(&run->input, response_type.kind);
+    const Record *pack = stream_last(&run->input, "pack");
+    if (!last || (pack && last < pack))
+        return FAIL(err, STATUS_INPUT, "no_response",
+                    "the stream has no response after its pack; run ctx-call first, or give "
+                    "--response FILE");
+    return record_read(run->arena, &response_type, last->json, last->place, response, err);
+}
+
+static bool check(Run *run, Error *err)
+{
+    const char *input = run->operands.count ? run->operands.items[0] : "-";
+    Response response;
+    CheckReport report;
+    if (!check_settings(run, input, err) || !run_read_stream(run, input, err) ||
+        !clock_pin(&run->input.request.now, err) || !find_response(run, &response, err) ||
+        !check_response(run->arena, &run->input, &response, &settings.check, &report, err))
+        return false;
+    for (size_t i = 0; i < report.failures.count; i++)
+        run_warn(run, "%s: %s", check_names[report.failures.items[i].kind],
+                 report.failures.items[i].message);
+    run->status = report.failures.count ? STATUS_REFUSED : STATUS_OK;
+    if (is_stage())
+        check_write_verdict(&run->out, &report);
+    else if (!report.failures.count)
+        terminal_add_answer(&run->out, response.text);
+    return true;
+}
+
+static const Command command = {
+    .name = "ctx-check",
+    .summary =
+        "Check a model's response against its pack: citations, schema, rules, ids and tool calls.",
+    .usage = "[--response FILE] [--authorize CMD] [OPTION...] [STREAM]",
+    .example = "ctx-instr policy.yaml --task 'How long do refunds take?' | ctx-retrieve docs |\n"
+               "  ctx-pack --model gpt-4o | ctx-call | ctx-check --format text",
+    .options = options,
+    .most_operands = 1,
+    .is_stage = is_stage,
+    .run = check,
+};
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    return command_main(&command, argv);
+}

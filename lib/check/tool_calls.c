@@ -1,0 +1,119 @@
+#include "check/inspection.h"
+#include "net/process.h"
+#include "stream/knowledge.h"
+
+#include <string.h>
+
+enum { AUTHORIZE_TIMEOUT = 30 };
+
+const Json *call_arguments(Arena *arena, const ToolCall *call)
+{
+    const char *written = call->arguments ? json_string(call->arguments) : "";
+    Error not_json;
+    return written ? json_parse(arena, span_of(str_blank(written) ? "{}" : written), (Place){0},
+                                &not_json)
+                   : call->arguments;
+}
+
+/* Notes each function that `tools` declares, in any API's form, under its own name. */
+static void gather_offered(Inspection *inspection, const Json *tools, Map *offered)
+{
+    static const char *const schema_keys[] = {"parameters", "input_schema", "parametersJsonSchema"};
+    JSON_EACH (entry, tools) {
+        gather_offered(inspection, json_get(entry, "functionDeclarations"), offered);
+        const Json *function = json_get(entry, "function") ? json_get(entry, "function") : entry;
+        const char *name = json_string(json_get(function, "name"));
+        if (!name)
+            continue;
+        Tool *tool = NEW(inspection->arena, Tool);
+        *tool = (Tool){inspection->pack.place, pack_tool_name(&inspection->pack, name)};
+        for (size_t i = 0; !tool->parameters && i < COUNT_OF(schema_keys); i++)
+            tool->parameters = json_get(function, schema_keys[i]);
+        *map_slot(offered, span_of(tool->name)) = tool;
+    }
+}
+
+static const char *setting(Arena *arena, const char *name, const char *value)
+{
+    return value ? str_format(arena, "%s=%s", name, value) : name;
+}
+
+/* Whatever goes wrong, the call is not authorised. */
+static void authorize(Inspection *inspection, const ToolCall *call)
+{
+    Arena *arena = inspection->arena;
+    const CheckOptions *options = inspection->options;
+    const Request *request = &inspection->stream->request;
+    Buf input = buf_new(arena);
+    record_open(&input, "tool_call");
+    json_put_string(&input, "id", call->id);
+    json_put_string(&input, "name", call->name);
+    json_put_value(&input, "arguments", call->arguments);
+    json_put_string(&input, "tenant", request_tenant(request));
+    json_put_string(&input, "user", request->user);
+    json_put_strings(&input, "groups", &request->groups);
+    json_put_string(&input, "session", request->session);
+    json_put_value(&input, "meta", request->meta);
+    record_close(&input);
+    Process process = {"--authorize", options->authorize, .input = buf_span(&input),
+                       .folder = options->folder,
+                       .timeout = options->timeout > 0 ? options->timeout : AUTHORIZE_TIMEOUT};
+    LIST_PUSH(arena, &process.environment, setting(arena, "CTX_TOOL", call->name));
+    LIST_PUSH(arena, &process.environment, setting(arena, "CTX_TENANT", request_tenant(request)));
+    LIST_PUSH(arena, &process.environment, setting(arena, "CTX_USER", request->user));
+    ProcessResult result;
+    Error cause;
+    if (!process_run(arena, &process, &result, &cause)) {
+        inspection_fail(inspection, CHECK_UNAUTHORIZED, "%.100s: %s", call->name, cause.message);
+    } else if (result.status) {
+        const char *said = str_of(arena, span_trim(result.errors));
+        said = strchr(said, '\n') ? strrchr(said, '\n') + 1 : said;
+        inspection_fail(inspection, CHECK_UNAUTHORIZED,
+                        "%.100s: --authorize exited with %d%s%.200s", call->name, result.status,
+                        *said ? ": " : "", said);
+    }
+}
+
+static bool inspect_call(Inspection *inspection, ToolCall call, const Map *offered, Error *err)
+{
+    const size_t *failures = inspection->failures_of;
+    size_t before = failures[CHECK_UNKNOWN_TOOL] + failures[CHECK_TOOL_ARGUMENTS];
+    if (!map_get(offered, span_of(call.name)))
+        call.name = pack_tool_name(&inspection->pack, call.name);
+    const Tool *tool = map_get(offered, span_of(call.name));
+    call.arguments = call_arguments(inspection->arena, &call);
+    if (!tool)
+        inspection_fail(inspection, CHECK_UNKNOWN_TOOL, "'%.100s' is not among the tools offered",
+                        call.name);
+    else if (json_type(call.arguments) != JSON_OBJECT)
+        inspection_fail(inspection, CHECK_TOOL_ARGUMENTS, "%s: the arguments are not a JSON object",
+                        call.name);
+    else if (!json_missing(tool->parameters) &&
+             !inspection_validate(inspection, CHECK_TOOL_ARGUMENTS, call.name, tool->parameters,
+                                  tool->place, call.arguments, err))
+        return false;
+    if (inspection->options->authorize &&
+        before == failures[CHECK_UNKNOWN_TOOL] + failures[CHECK_TOOL_ARGUMENTS])
+        authorize(inspection, &call);
+    return true;
+}
+
+bool inspect_tool_calls(Inspection *inspection, Error *err)
+{
+    const ToolCallList *calls = &inspection->response->tool_calls;
+    if (!calls->count)
+        return true;
+    Map offered = map_new(inspection->arena);
+    gather_offered(inspection, json_get(inspection->pack.body, "tools"), &offered);
+    /* A tool's record has its whole schema, where the body may have only what the API takes. */
+    ToolList tools;
+    if (!STREAM_COLLECT(inspection->stream, &tool_type, &tools, err))
+        return false;
+    for (size_t i = tools.count; i--;)
+        if (pack_holds(&inspection->pack, "tools", tools.items[i].name))
+            *map_slot(&offered, span_of(tools.items[i].name)) = &tools.items[i];
+    for (size_t i = 0; i < calls->count; i++)
+        if (!inspect_call(inspection, calls->items[i], &offered, err))
+            return false;
+    return true;
+}
