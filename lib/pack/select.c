@@ -106,7 +106,7 @@ static int64_t choose(Packer *packer, int64_t room)
  * cache would never hit. So it starts at a multiple of a step, counted from the beginning of the
  * chat. The step is a power of two, so that a little more or less room picks the same places.
  * Bars the exchanges before that start; false if none of them was packed. */
-static bool align_history(Section *history)
+static bool align_history(Section *history, int64_t room)
 {
     Item *items = history->items.items;
     size_t count = history->items.count, start = 0;
@@ -115,7 +115,7 @@ static bool align_history(Section *history)
         offset += items[start++].tokens;
     if (start == 0 || start == count)
         return false;
-    while (step * 4 <= history->tokens)
+    while (step * 4 <= room)
         step *= 2;
     /* The first exchange to start at or past a multiple is the one whose forerunner spans it. */
     size_t aligned = start;
@@ -132,5 +132,9 @@ int64_t select_items(Packer *packer, int64_t room)
     for (size_t i = 0; i < history->items.count; i++)
         history->items.items[i].barred = false;
     int64_t spent = choose(packer, room);
-    return align_history(history) ? choose(packer, room) : spent;
+    const RegionSettings *limit = &packer->settings->regions[REGION_HISTORY];
+    int64_t history_room = history->tokens + room - spent;
+    if (limit->budgeted && !limit->grows && limit->budget < history_room)
+        history_room = limit->budget;
+    return align_history(history, history_room) ? choose(packer, room) : spent;
 }
