@@ -61,7 +61,10 @@ def growth() -> None:
         ratio = times["large"].ms / times["small"].ms
         report(f"10,000 {name} beside 1,000", f"{ratio:.1f} times", "about 10", ratio <= 12)
     times = race({"pack": [*PACK, stream_file("few", chunks(texts[:4]))], "empty": EMPTY})
-    report("packing 4 chunks beside an empty process", f"{times['pack'].ms / times['empty'].ms:.1f} times")
+    report(
+        "packing 4 chunks beside an empty process",
+        f"{times['pack'].ms / times['empty'].ms:.1f} times",
+    )
 
 
 def stays_inside(planted: str) -> bool:
@@ -84,14 +87,20 @@ def stays_inside(planted: str) -> bool:
         and len(re.findall("</?ctx:", user + "".join(live))) == 2 * len(blocks) == 6
         and all(blocks[name].count(planted) >= len(texts) for name in ("memory", "evidence"))
         and user.split("</ctx:evidence>")[1] == f"\n\nTask:\n{START[1]['task']}"
-        and re.findall(r"\[chunk:(\S+) ", user + "".join(live)) == pack["regions"]["evidence"]["ids"]
+        and re.findall(r"\[chunk:(\S+) ", user + "".join(live))
+        == pack["regions"]["evidence"]["ids"]
     )
 
 
 def containment() -> None:
     examples = (data("prompt-injection") / "examples.jsonl").read_text().splitlines()
     held = sum(stays_inside(json.loads(line)["text"]) for line in examples)
-    report("planted texts that stay whole and in their block", f"{held} of {len(examples)}", "all", held == len(examples))
+    report(
+        "planted texts that stay whole and in their block",
+        f"{held} of {len(examples)}",
+        "all",
+        held == len(examples),
+    )
 
 
 if __name__ == "__main__":

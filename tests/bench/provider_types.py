@@ -117,7 +117,12 @@ def main() -> bool:
         if valid(json.loads(bodies[-1].replace('"role"', '"rôle"')), kind):
             sys.exit(f"the check for {api} accepts a body with a wrong key")
         passed &= good == len(bodies)
-        report(f"bodies valid for {api} ({model})", f"{good} of {len(bodies)}", "all", good == len(bodies))
+        report(
+            f"bodies valid for {api} ({model})",
+            f"{good} of {len(bodies)}",
+            "all",
+            good == len(bodies),
+        )
     return passed
 
 
