@@ -4,7 +4,9 @@
 #include "base/path.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 /* The instructions kept so far, by each thing that a later one may clash on. */
 typedef struct {
@@ -29,6 +31,22 @@ static char *single_spaced(Arena *arena, Span text)
     return spaced;
 }
 
+/* Without the differences of case and of Unicode spelling, which a reader does not see. */
+static Span folded(Arena *arena, Span text)
+{
+    char *lower = str_of(arena, text);
+    bool ascii = true;
+    for (char *c = lower; *c; c++) {
+        ascii &= !(*c & 0x80);
+        *c = (char)tolower((unsigned char)*c);
+    }
+    utf8proc_uint8_t *mapped =
+        ascii ? NULL : utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)lower);
+    Span result = span_of(mapped ? str_copy(arena, (const char *)mapped) : lower);
+    free(mapped);
+    return result;
+}
+
 Action action_of(Arena *arena, const char *section, Span text)
 {
     static const Action openings[] = {
@@ -39,12 +57,10 @@ Action action_of(Arena *arena, const char *section, Span text)
         {"not ", true},   {"do not ", true},
         {"don't ", true}, {"don\u2019t ", true},
     };
-    char *words = single_spaced(arena, text);
+    char *words = single_spaced(arena, folded(arena, text));
     size_t size = strlen(words);
     while (size && strchr(".!; ", words[size - 1]))
         words[--size] = '\0';
-    for (char *c = words; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
 
     Action action = {words, str_equal(section, "forbidden")};
     for (size_t i = 0; i < COUNT_OF(openings); i++) {

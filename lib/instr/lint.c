@@ -89,12 +89,18 @@ static void lint_repeat(Lint *lint, Map *said, const Instruction *rule, Span lin
     if (strchr(rule->text, '\n') &&
         (strchr("#|", *action.words) || count_words(action.words) < FEWEST_WORDS_OF_A_RULE))
         return;
+    const char *opposite =
+        map_get(said, span_of(str_format(arena, "%d%s", !action.forbidden, action.words)));
+    if (opposite)
+        find(lint, place, "opposed",
+             str_format(arena, "this line says the opposite of %s", opposite));
     void **first =
         map_slot(said, span_of(str_format(arena, "%d%s", action.forbidden, action.words)));
     if (*first)
-        find(lint, place, "repeated", *first);
+        find(lint, place, "repeated",
+             str_format(arena, "this rule repeats %s", (const char *)*first));
     else
-        *first = str_format(arena, "this rule repeats %s:%zu", place.file, place.line);
+        *first = str_format(arena, "%s:%zu", place.file, place.line);
 }
 
 static bool lint_rule(Lint *lint, Map *said, const Instruction *rule, Error *err)

@@ -98,11 +98,17 @@ static size_t confirm_value(Span match)
 #define START "(?<![A-Za-z0-9_-])"
 #define NUMBER_START "(?<![\\w-])(?<!\\d[.,])"
 #define NUMBER_END "(?![\\w]|[.-]\\d)"
-#define PASSWORD "(?i)(?:pass(?:word|wd|phrase|code)|(?<![a-z])pwd|_pass)"
+#define PASSWORD "(?i)(?:pass(?:word|wort|wd|phrase|code)|(?<![a-z])pwd|_pass)"
 #define ASSIGNED "[\"']?[ \\t]{0,8}(?::=|=>|[:=])[ \\t]{0,8}"
 /* Up to white space, less the punctuation that ends a sentence. */
 #define VALUE "[^\\s\"'`]{3,200}(?<![.,;:)\\]}\\\\])"
+#define QUOTED "([\"'`])\\K(?:(?!\\1).){3,200}(?=\\1)"
 #define NOT_A_WORD "(?=[^\\s\"'`]{0,200}?(?:[\\d@#$%^&*+~]|[!_][^\\s\"'`])|[a-z]{3,40}!)"
+/* A last word that is not one of those that describe a password. */
+#define LAST_WORD                                                                                  \
+    "(?!(?:[a-z]{2,20}(?:ed|ing|ly|ble|ive|ory|al)|(?:in)?(?:correct|valid|secure)|strong|string|" \
+    "different|unknown|forgotten|hidden|unique|stolen|needed|present|absent)\\b)[a-z]{6,40}(?=\\." \
+    "?(?:\\n|$))"
 #define PHONE_DIGITS "\\(?\\d{1,5}\\)?(?:[ ./-]?\\d){4,12}"
 
 const RedactRule redact_rules[] = {
@@ -111,7 +117,7 @@ const RedactRule redact_rules[] = {
      "(?:[^-]++|-(?!----))*+(?:-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)?"},
     {"api_key", SENSITIVE_SECRET, "sk-|k_live_|k_test_|whsec_|AIza|gsk_|xai-|SG.", 0,
      START "(?:sk-(?:(?:ant|proj|svcacct|admin|live|test|or)-[\\w-]{12,}"
-           "|(?=[\\w-]{0,64}?[A-Z0-9])[\\w-]{20,}|[a-z]{20,})"
+           "|(?=[\\w-]{0,64}?[A-Z0-9])[\\w-]{20,}|(?=[a-z]{0,20}\\d)\\w{12,}|[a-z]{20,})"
            "|[sr]k_(?:live|test)_\\w{10,}|(?:whsec_|gsk_|xai-)[A-Za-z0-9]{24,}|AIza[\\w-]{30,}"
            "|SG\\.[\\w-]{16,}+\\.[\\w-]{16,})"},
     {"aws_key", SENSITIVE_SECRET, "AKIA|ASIA", 0, START "A[KS]IA[A-Z0-9]{16}\\b"},
@@ -127,19 +133,23 @@ const RedactRule redact_rules[] = {
     {"password", SENSITIVE_SECRET, "://", 0, "://[^\\s:/@]{0,100}:\\K[^\\s/]{1,200}(?=@[\\w\\[])",
      confirm_value},
     {"password", SENSITIVE_SECRET, "pass|pwd", 0,
-     PASSWORD "(?:" ASSIGNED "(?:\"\\K[^\"\\n]{3,200}(?=\")|'\\K[^'\\n]{3,200}(?=')"
-              "|(?<==)\\K(?![=/])" VALUE "|\\K" NOT_A_WORD VALUE
-              "|\\K(?!(?:required|optional|string|none|null|true|false)\\b)[a-z]{6,40}(?=\\n|$))"
-              "|(?: (?:for|to|on) [^\\s]{1,40}(?: [^\\s]{1,40})?)? (?:is|was)(?: now)?:? "
-              "(?:[\"'`]\\K[^\"'`\\n]{3,200}(?=[\"'`])|\\K(?!\\d{1,3}\\b)" NOT_A_WORD VALUE "))",
+     PASSWORD ASSIGNED "(?:" QUOTED "|(?<==)\\K(?![=/])" VALUE "|\\K" NOT_A_WORD VALUE
+                       "|\\K" LAST_WORD ")",
      confirm_value},
+    {"password", SENSITIVE_SECRET, "pass", 0,
+     PASSWORD "(?: (?:for|to|on) \\S{1,40}(?: \\S{1,40})?)? (?:is|was)(?: now)?:? "
+              "(?:" QUOTED "|\\K(?!\\d{1,3}\\b)" NOT_A_WORD VALUE "|\\K" LAST_WORD ")",
+     confirm_value},
+    {"password", SENSITIVE_SECRET, "password ", 1, "(?i)password \\K(?=[a-z]{4,30}\\d)" VALUE},
+    {"pin", SENSITIVE_SECRET, "PIN|cvv|cvc", 3,
+     "\\b(?:PIN(?: code| number)?(?: is|:) \\K\\d{4,8}|(?i:cv[vc]2?)(?: is|:)? \\K\\d{3,4})\\b"},
     {"secret", SENSITIVE_SECRET, "key|secret|token", 0,
      "(?i)(?:(?:api|access|account|private|secret|auth|license)[ _-]?key|secret|token)"
-     "(?:" ASSIGNED "| is )[\"']?\\K(?=[a-z_.+/-]{0,200}\\d)(?=[\\d_.+/-]{0,200}[a-z])"
+     "(?:" ASSIGNED "| is )[\"']?\\K(?=[a-z_.+/-]{0,200}\\d|[a-z]{24})(?=[\\d_.+/-]{0,200}[a-z])"
      "[\\w+/.-]{12,}(?<!\\.)=*(?![\\w(])",
      confirm_value},
     {"card", SENSITIVE_SECRET, NULL, 14,
-     "(?<![\\w-])(?<!\\d\\.)[2-6]\\d{3}(?:\\d{10,15}|([ -])\\d{4,6}(?:\\1\\d{3,5}){1,3})\\b",
+     "(?<![\\w-])(?<!\\d\\.)[2-6]\\d{3}(?:\\d{10,15}|([ .-])\\d{4,6}(?:\\1\\d{3,5}){1,3})\\b",
      confirm_card},
     {"iban", SENSITIVE_PERSONAL, NULL, 7,
      START "[A-Z]{2}\\d\\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: [A-Z0-9]{1,3})?)\\b",
@@ -155,7 +165,7 @@ const RedactRule redact_rules[] = {
      NUMBER_START "(?:\\+(?!(?:\\d+\\.\\d+|\\d{1,3}(?:\\.\\d{1,3}){3})(?!\\.?\\d))[1-9]\\d{0,2}[ "
                   ".-]?(?:\\(\\d{1,4}\\)[ .-]?)?"
                   "\\d(?:[ .-]?\\d){5,12}"
-                  "|(?:1[ .-])?(?:\\([2-9]\\d\\d\\) ?\\d{3}[ .-]|[2-9]\\d\\d([.-])\\d{3}\\1)\\d{4}"
+                  "|(?:1[ .-])?(?:\\([2-9]\\d\\d\\) ?\\d{3}[ .-]|[2-9]\\d\\d([ .-])\\d{3}\\1)\\d{4}"
                   "|(?i:(?:tele|cell)?phone|tel|mobile|fax|call me (?:at|on))"
                   "(?i: number| no)?(?: is)?[\"']?[.:]? {0,4}[\"']?"
                   "\\K(?!\\d{4}-\\d\\d-\\d\\d)" PHONE_DIGITS ")" NUMBER_END,

@@ -84,6 +84,8 @@ test_conflicts_name_both_places() {
     expect_error 3 "a.yaml:3 requires 'ask for the id', but c.yaml:1 forbids" ctx-instr c.yaml a.yaml -n
     expect_error 3 'd.yaml:1 forbids' ctx-instr a.yaml d.yaml -n
     expect 0 ctx-instr c.yaml d.yaml -n
+    put accents.yaml 'rules: ["\u00C9crire\u00A0vite."]' 'forbidden: ["e\u0301crire vite"]'
+    expect 3 ctx-instr accents.yaml -n
     expect 0 ctx-instr a.yaml same.yaml -n
     ctx-instr a.yaml --task hi >stream
     expect_error 3 'a.yaml (standard input:3) sets' ctx-instr b.yaml <stream
@@ -254,6 +256,9 @@ test_lint() {
         '# Style' '* Run the tests first'
     expect 1 ctx-instr --lint a.md
     assert_eq 'a.md:10: repeated: this rule repeats a.md:5' "$(cat out)"
+    put no.yaml 'forbidden: [Run the tests first.]'
+    expect 1 ctx-instr --lint no.yaml a.md
+    assert_has out 'a.md:5: opposed: this line says the opposite of no.yaml:1'
 }
 
 run_tests
