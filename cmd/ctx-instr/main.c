@@ -13,7 +13,7 @@ static const Option options[] = {
      .texts = &sources.agents},
     {"for", "PATH", "a file being worked on, which selects rules by their globs; repeatable",
      .texts = &sources.targets},
-    {"personal", NULL, "with a folder, also read the agents' rule files in HOME and /etc",
+    {"personal", NULL, "also read agents' rule files and imports from outside the project",
      .flag = &sources.personal},
     {"tokenizer", "NAME", "count the examples' tokens with this (default: o200k_base)",
      .path = &sources.tokenizer},

@@ -123,16 +123,6 @@ static bool read_personal(Search *search, Error *err)
     return true;
 }
 
-/* The top of the git work tree that `folder` is in, or else `folder`. */
-static const char *project_top(Arena *arena, const char *folder)
-{
-    for (const char *at = path_real(arena, folder); strlen(at) > 1; at = path_folder(arena, at)) {
-        if (path_exists(path_join(arena, at, ".git")))
-            return str_equal(at, path_real(arena, folder)) ? folder : at;
-    }
-    return folder;
-}
-
 /* Adds each folder on the way down to `path`, which is relative or NULL. */
 static void add_way(Arena *arena, Strings *folders, const char *path)
 {
@@ -155,7 +145,7 @@ bool read_folder(Policy *policy, const char *folder, bool trusted, Error *err)
     if (trusted && sources->personal && !read_personal(&search, err))
         return false;
 
-    search.top = trusted ? project_top(arena, folder) : folder;
+    search.top = trusted ? scope_top(arena, folder) : folder;
     search.label = "";
     const char *top = path_real(arena, search.top);
     Strings folders = {0};

@@ -7,6 +7,7 @@
 #include "instr/scope.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
@@ -92,18 +93,32 @@ static bool take_front_matter(Arena *arena, Span *text, Place *place, const Yaml
     return true;
 }
 
+/* A cloned repository must not be able to put the user's private files into a prompt. */
+static bool leaves_project(const Reader *reader, const char *name)
+{
+    Arena *arena = reader->arena;
+    const char *path = path_beside(arena, reader->file.path, name);
+    while (reader->imports)
+        reader = reader->parent;
+    const char *top = scope_top(arena, scope_project(arena, reader->file.path));
+    return str_starts(name, "~/") || !scope_below(arena, top, path);
+}
+
 /* `@name` is an import only if there is such a file, as it may be a person or a package. */
 static bool import(const Reader *reader, const char *name, Place place, bool *done, Error *err)
 {
-    const char *home = reader->policy->sources->personal ? environment("HOME") : NULL;
-    bool personal = str_starts(name, "~/");
-    const char *target = personal && home ? path_join(reader->arena, home, name + 2) : name;
+    if (!reader->policy->sources->personal && leaves_project(reader, name)) {
+        reader_drop(reader, name, "personal", "system");
+        return true;
+    }
+    const char *home = str_starts(name, "~/") ? environment("HOME") : NULL;
+    const char *target = home ? path_join(reader->arena, home, name + 2) : name;
     const char *path = path_beside(reader->arena, reader->file.path, target);
     *done = reader->imports < IMPORT_HOPS && path_exists(path) && !path_is_folder(path);
     if (*done)
         return reader_include(reader, target, INCLUDE_IMPORT, place, err);
-    if (personal || is_prose(name))
-        reader_drop(reader, name, personal && !home ? "personal" : "not_imported", "system");
+    if (is_prose(name))
+        reader_drop(reader, name, "not_imported", "system");
     return true;
 }
 
@@ -120,7 +135,8 @@ static bool import_line(const Reader *reader, const char *line, Place place, boo
         while (name.size && strchr(".,;:!?)", name.data[name.size - 1]))
             name.size--;
         bool done = false;
-        if (name.size && !import(reader, str_of(reader->arena, name), place, &done, err))
+        if (name.size && name.size < NAME_MAX &&
+            !import(reader, str_of(reader->arena, name), place, &done, err))
             return false;
         *whole = done && c == line && !name.data[name.size];
     }

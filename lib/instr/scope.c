@@ -5,13 +5,14 @@
 #include "base/utf8.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 
 /* As path_real, also for a file that is yet to be written. */
 static const char *absolute(Arena *arena, const char *path)
 {
     const char *folder = path_folder(arena, path);
-    if (path_exists(path) || str_equal(folder, path))
+    if (path_exists(path) || str_equal(folder, path) || strlen(path) >= PATH_MAX)
         return path_real(arena, path);
     return path_join(arena, absolute(arena, folder), path_name(arena, path));
 }
@@ -23,8 +24,16 @@ const char *scope_below(Arena *arena, const char *folder, const char *target)
     return str_starts(path, prefix) ? path + strlen(prefix) : NULL;
 }
 
-/* Globs start from the folder that holds the agent's own. */
-static const char *project_of(Arena *arena, const char *path)
+const char *scope_top(Arena *arena, const char *folder)
+{
+    for (const char *at = path_real(arena, folder); strlen(at) > 1; at = path_folder(arena, at)) {
+        if (path_exists(path_join(arena, at, ".git")))
+            return str_equal(at, path_real(arena, folder)) ? folder : at;
+    }
+    return folder;
+}
+
+const char *scope_project(Arena *arena, const char *path)
 {
     static const char *const homes[] = {".claude", ".cursor", ".github", NULL};
     const char *own = path_real(arena, path_folder(arena, path));
@@ -82,7 +91,7 @@ static bool any_target_matches(const Reader *reader, const Yaml *node, const Str
     const Strings *targets = &reader->policy->sources->targets;
     const char *pattern =
         pattern_of(arena, strings_join(arena, globs, ","), str_equal(node->key, "globs"));
-    const char *project = project_of(arena, reader->file.path);
+    const char *project = scope_project(arena, reader->file.path);
     Regex *regex = regex_compile(arena, pattern, 0, node->place, err);
     if (!regex)
         return FAIL_AT(err, node->place, "bad_pattern", "%s has an unclosed { or [", node->key);

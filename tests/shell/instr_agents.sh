@@ -61,6 +61,20 @@ test_claude_files_and_imports() {
     assert_lacks out "$HOME"
 }
 
+test_imports_stay_in_the_project() {
+    put private.txt PRIVATE
+    mkdir -p repo/.git
+    put repo/shared.md shared
+    put repo/a/CLAUDE.md '@../shared.md' 'See @../../private.txt and @link.md.'
+    ln -s ../../private.txt repo/a/link.md
+    ctx-instr -n repo/a/CLAUDE.md >out
+    assert_lacks out PRIVATE
+    assert_eq '../shared.md CLAUDE.md' "$(values instruction source out)"
+    assert_eq 'personal personal' "$(values dropped reason out)"
+    ctx-instr -n repo/a/CLAUDE.md --personal >out
+    assert_has out PRIVATE
+}
+
 test_cursor_rules() {
     put .cursorrules legacy
     put .cursor/rules/always.mdc '---' 'description: Note: always' 'globs:' 'alwaysApply: true' '---' always
