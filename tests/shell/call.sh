@@ -316,6 +316,7 @@ test_the_manuals_examples() {
     start_mock < <(says 'Refunds take five days.' 'path: "/chat/"' &&
         echo '{"path":"/apply-template","json":{"prompt":"p"}} {"json":{"tokens":[1]}}')
     SERVER=$MOCK run_examples "$ROOT/man/ctx-call.1" server
+    assert_has mock.log /tokenize
 }
 
 run_tests
