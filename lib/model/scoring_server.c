@@ -114,6 +114,7 @@ static bool ask(const Asking *asking, Item *items, size_t count, Error *err)
     arena_reset(asking->scratch);
     HttpRequest request = make_request(asking, items, count);
     request.retries = RETRIES;
+    request.is_final = too_much;
     HttpReply reply;
     if (!http_send(asking->server->http, asking->scratch, &request, &reply, err))
         return false;
