@@ -12,6 +12,9 @@ enum { STEP_LIMIT = 32 };
     "(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\\r\\n\\p{L}\\p{N}]?\\p{L}+|\\p{N}" digits                     \
     "| ?[^\\s\\p{L}\\p{N}]+[\\r\\n]*|\\s*[\\r\\n]+|\\s+(?!\\S)|\\s+"
 
+/* The Digits step, unlike the patterns, already knows the numbers of Unicode 17. */
+#define DIGIT "[\\pN\\x{11de0}-\\x{11de9}\\x{16ff4}-\\x{16ff6}]"
+
 /* Each of these always ends a piece between a letter and a space. */
 static const char *const word_patterns[] = {GPT2_PATTERN, LLAMA3_PATTERN("{1,3}"),
                                             LLAMA3_PATTERN(""), NULL};
@@ -124,7 +127,7 @@ static bool read_pre_tokenizer(Reader *reader, const Json *step, Error *err)
     if (str_equal(type, "Split"))
         return read_split(reader, step, err);
     if (str_equal(type, "Digits"))
-        return add_step(reader, json_true(json_get(step, "individual_digits")) ? "\\pN" : "\\pN+",
+        return add_step(reader, json_true(json_get(step, "individual_digits")) ? DIGIT : DIGIT "+",
                         (SplitStep){0}, err);
     if (!str_equal(type, "ByteLevel"))
         return FAIL_UNSUPPORTED(err, reader->file, "pre_tokenizer", type);

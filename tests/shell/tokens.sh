@@ -131,6 +131,7 @@ test_tokenizer_json_byte_level_and_digits() {
     jq 'del(.added_tokens) | .pre_tokenizer.pretokenizers = [{type: "Digits"},
         {type: "ByteLevel", add_prefix_space: true}]' "$SMALL" >tokenizer.json
     assert_eq '[261,32,266]' "$(ids . 'the12')"
+    assert_eq '[32,97,32,240,145,183,160]' "$(ids . 'a\xf0\x91\xb7\xa0')"
     assert_eq 300000 "$(repeat ' the' 300000 | ctx-tokens --tokenizer . -j 2)"
 }
 
