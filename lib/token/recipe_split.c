@@ -118,20 +118,20 @@ static const AddedToken *match_added(const AddedTokens *tokens, Span text, size_
     return longest;
 }
 
-static bool is_word_character(const Recipe *recipe, const char *at, const char *end)
+static bool is_word_character(const Splitter *splitter, const char *at, const char *end)
 {
+    Span character = text_for_pcre2(splitter->scratch, (Span){at, char_at(at, end).size});
     RegexMatch match;
     Error never;
-    return regex_find(recipe->word_character, (Span){at, char_at(at, end).size}, 0, &match,
-                      &never) &&
+    return regex_find(splitter->recipe->word_character, character, 0, &match, &never) &&
            match.found;
 }
 
-static bool stands_alone(const Recipe *recipe, Span text, const char *at, size_t size)
+static bool stands_alone(const Splitter *splitter, Span text, const char *at, size_t size)
 {
     const char *end = text.data + text.size;
-    return !(at > text.data && is_word_character(recipe, char_before(text.data, at), end)) &&
-           !is_word_character(recipe, at + size, end);
+    return !(at > text.data && is_word_character(splitter, char_before(text.data, at), end)) &&
+           !is_word_character(splitter, at + size, end);
 }
 
 /* Hands on each added token in `text`, and gives what lies between them to `rest`. */
@@ -144,7 +144,7 @@ static bool take_added(const Splitter *splitter, const AddedTokens *tokens, Span
         size = 1;
         const AddedToken *token = match_added(tokens, between(at, end), &size);
         if (!token || token->special ||
-            (token->single_word && !stands_alone(splitter->recipe, text, at, size)))
+            (token->single_word && !stands_alone(splitter, text, at, size)))
             continue;
         const char *start = at;
         while (token->lstrip && start > done &&

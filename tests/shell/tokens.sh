@@ -124,6 +124,7 @@ test_tokenizer_json_added_tokens() {
     assert_eq '[97,270,32,98]' "$(ids "$SMALL" 'a<think> b')"
     assert_eq '[97,271,98]' "$(ids "$SMALL" 'a \n<tool>  b')"
     assert_eq '[272,32,69,78,68,115]' "$(ids "$SMALL" 'END ENDs')"
+    assert_eq '[69,78,68,240,177,141,144]' "$(ids "$SMALL" 'END\xf0\xb1\x8d\x90')"
     assert_eq '[60,115,62]' "$(ids "$SMALL" '<s>')"
 }
 
