@@ -3,14 +3,7 @@
 #define CTX_EVIDENCE_DOCUMENT_H
 
 #include "evidence/source.h"
-
-typedef struct {
-    const char *id;       /* short; the same while the text and the document are */
-    Span text;            /* valid UTF-8, not terminated */
-    const char *headings; /* the path to it, as "Refunds > Abroad"; may be NULL */
-    uint32_t first_line, last_line;
-    uint32_t tokens;
-} Chunk;
+#include "text/chunk.h"
 
 /* The source's tenant and authority are already applied. */
 typedef struct {
@@ -19,7 +12,7 @@ typedef struct {
     const char *source;
     const char *tenant; /* NULL: shared by all */
     Strings domains;    /* none: every domain */
-    bool restricted;    /* only `acl` may see it: nobody, if that is empty or was malformed */
+    bool restricted;    /* only `acl` may see it: nobody, if that is empty */
     Strings acl;        /* "user:NAME" and "group:NAME", sorted */
     Authority authority;
     Time updated_at;
@@ -27,7 +20,7 @@ typedef struct {
     Strings supersedes; /* the `doc` of each document that this one replaces */
     const char *series; /* documents that share one are revisions: the newest hides the others */
     Place place;
-    LIST(Chunk) chunks;
+    ChunkList chunks;
 } Document;
 
 typedef LIST(Document) DocumentList;
@@ -39,6 +32,10 @@ typedef struct {
     DateOrigin dates;   /* for a document that declares none */
     Strings converters; /* "EXTENSION=COMMAND", over the defaults */
 } ReadOptions;
+
+/* Sets each file's `date` and `stamp`. Call it on every listing, before comparing or reading. */
+bool files_prepare(Arena *arena, const Source *source, const ReadOptions *options, Listing *listing,
+                   Error *err);
 
 /* A stretch of a file that can be read by itself: the whole of most files, and about a megabyte
  * of a file with a document a line, so that any size of it reads in parallel in bounded memory. */
@@ -59,8 +56,21 @@ typedef struct DocumentReader DocumentReader;
 
 DocumentReader *document_reader_new(Arena *arena, const ReadOptions *options, Error *err);
 
-/* Appends the part's documents, or why they are skipped. Nothing is left out in silence. */
+/* Appends the part's documents, or why they are skipped. Nothing is left out in silence. A
+ * malformed line fails instead if its file is `named`. */
 bool document_read(DocumentReader *reader, Arena *arena, const FilePart *part,
                    DocumentList *documents, SkippedList *skipped, Error *err);
+
+/* The documents met so far, at 16 to 32 bytes each. A zeroed one is empty. */
+typedef struct {
+    struct SeenSlot *slots;
+    size_t count, capacity;
+} DocumentsSeen;
+
+/* Takes out of a part's `documents` each whose tenant and `doc` were met before, as skipped; in a
+ * `named` file that is a failure. `seen` grows in `arena`, and `skipped` in `part_arena`. */
+bool documents_drop_repeats(DocumentsSeen *seen, Arena *arena, const FilePart *part,
+                            Arena *part_arena, DocumentList *documents, SkippedList *skipped,
+                            Error *err);
 
 #endif

@@ -20,6 +20,10 @@ typedef struct {
     int64_t modified_ns;
     int64_t changed_ns;
     uint64_t inode;
+    bool named; /* it is the source itself */
+    /* These two are from files_prepare. */
+    Time date;      /* for its documents that declare none */
+    uint64_t stamp; /* of what its reading depends on beside its bytes: if it changes, read again */
 } SourceFile;
 
 /* A file or a document that is not indexed. */

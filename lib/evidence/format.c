@@ -1,0 +1,122 @@
+#include "evidence/format.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "net/process.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { CONVERTER_SECONDS = 120 };
+
+static const struct {
+    Format format;
+    const char *extensions;
+} formats[] = {
+    {FORMAT_LINES, "jsonl ndjson"},
+    {FORMAT_MARKDOWN, "md markdown mdx mdown mkd qmd rmd md.txt"},
+    {FORMAT_RST, "rst rest rst.txt"},
+    {FORMAT_CSV, "csv tsv"},
+    {FORMAT_DATA, "json yaml yml"},
+    {FORMAT_CODE,
+     "c h cc cpp cxx hh hpp m mm cs java kt scala go rs zig swift dart py pyi rb pl pm "
+     "php lua r jl js jsx mjs cjs ts tsx vue css scss sh bash zsh ps1 sql hs ml ex "
+     "exs erl clj el lisp proto graphql tf nix mk cmake toml ini"},
+};
+
+/* pandoc's sandbox keeps a document from drawing in other files or addresses. */
+#define PANDOC(extension, format)                                                                  \
+    {                                                                                              \
+        extension, "pandoc --sandbox --quiet --wrap=none -f " format " -t gfm-raw_html", "pandoc", \
+            "pandoc"                                                                               \
+    }
+
+static const Converter default_converters[] = {
+    {"pdf", "pdftotext -enc UTF-8 - -", "pdftotext", "poppler-utils"},
+    PANDOC("html", "html"),
+    PANDOC("htm", "html"),
+    PANDOC("xhtml", "html"),
+    PANDOC("docx", "docx"),
+    PANDOC("odt", "odt"),
+    PANDOC("rtf", "rtf"),
+    PANDOC("epub", "epub"),
+};
+
+static bool has_extension(Span path, Span extension)
+{
+    if (path.size <= extension.size)
+        return false;
+    const char *tail = path.data + path.size - extension.size;
+    return tail[-1] == '.' && strncasecmp(tail, extension.data, extension.size) == 0;
+}
+
+Format format_of(const char *path)
+{
+    Span name = span_of(path);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        for (Span rest = span_of(formats[i].extensions), one; span_next(&rest, ' ', &one);) {
+            if (has_extension(name, one))
+                return formats[i].format;
+        }
+    }
+    return FORMAT_TEXT;
+}
+
+bool converters_load(Arena *arena, const Strings *chosen, Converters *converters, Error *err)
+{
+    *converters = (Converters){0};
+    for (size_t i = chosen->count; i-- > 0;) {
+        const char *text = chosen->items[i] + (chosen->items[i][0] == '.');
+        size_t size = strcspn(text, "= /");
+        if (!size || text[size] != '=')
+            return FAIL_USAGE(err, "a converter is EXTENSION=COMMAND, not '%s'", chosen->items[i]);
+        LIST_PUSH(arena, converters,
+                  (Converter){str_of(arena, (Span){text, size}), text + size + 1});
+    }
+    for (size_t i = 0; i < COUNT_OF(default_converters); i++)
+        LIST_PUSH(arena, converters, default_converters[i]);
+    return true;
+}
+
+const Converter *converter_for(const Converters *converters, const char *path)
+{
+    Span name = span_of(path);
+    for (size_t i = 0; i < converters->count; i++) {
+        const Converter *converter = &converters->items[i];
+        if (has_extension(name, span_of(converter->extension)))
+            return converter->command[0] ? converter : NULL;
+    }
+    return NULL;
+}
+
+bool converter_installed(Arena *arena, const Converter *converter)
+{
+    const char *search = environment("PATH");
+    if (!converter->program)
+        return true;
+    for (Span rest = span_of(search ? search : "/bin:/usr/bin"), folder;
+         span_next(&rest, ':', &folder);) {
+        if (access(path_join(arena, str_of(arena, folder), converter->program), X_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool converter_run(Arena *arena, const Converter *converter, const char *path, Span *text,
+                   Error *err)
+{
+    if (!converter_installed(arena, converter))
+        return FAIL_AT(err, (Place){path, 0}, "no_converter",
+                       "reading it needs %s; install the package %s, or set a converter for .%s",
+                       converter->program, converter->package, converter->extension);
+    Process process = {.label = converter->program ? converter->program : "its converter",
+                       .shell = converter->command,
+                       .timeout = CONVERTER_SECONDS};
+    /* Absolute, so that no name reads as an option. */
+    LIST_PUSH(arena, &process.arguments, path_real(arena, path));
+    if (!file_read(arena, path, &process.input, err))
+        return false;
+    return process_filter(arena, &process, text, err) ||
+           FAIL_AT(err, (Place){path, 0}, "bad_document", "%s", err->message);
+}

@@ -1,0 +1,201 @@
+#include "evidence/metadata.h"
+
+#include "base/yaml.h"
+#include "evidence/access.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    Place place;
+    const char *title, *source, *tenant, *authority, *series;
+    Strings domain, acl, supersedes;
+    Time updated_at, expires_at;
+} Declared;
+
+static const Field declared_fields[] = {
+    FIELD(Declared, tenant, field_label),
+    FIELD(Declared, acl, field_strings),
+    FIELD(Declared, title, field_printed),
+    FIELD(Declared, source, field_printed),
+    FIELD(Declared, authority, field_string, .choices = authority_names),
+    FIELD(Declared, series, field_label),
+    FIELD(Declared, domain, field_strings),
+    FIELD(Declared, supersedes, field_strings),
+    FIELD(Declared, updated_at, field_time),
+    FIELD(Declared, expires_at, field_time),
+};
+
+/* What site generators call the date, the most telling first. */
+static const char *const date_keys[] = {"updated", "last_updated", "lastmod", "last_modified_at",
+                                        "date"};
+
+/* Whether a line sets a key that limits who sees the document, or for how long. */
+static bool restricts(Span text)
+{
+    static const char *const keys[] = {"acl", "tenant", "authority", "expires_at"};
+    for (Span line; span_next(&text, '\n', &line);) {
+        line = span_trim(line);
+        for (size_t i = 0; i < COUNT_OF(keys); i++) {
+            size_t size = strlen(keys[i]);
+            if (line.size <= size || strncasecmp(line.data, keys[i], size) != 0)
+                continue;
+            if (strchr(":=", span_trim((Span){line.data + size, line.size - size}).data[0]))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool opens_with_key(Span text)
+{
+    text = span_trim(text);
+    size_t at = 0;
+    while (at < text.size && (isalnum((unsigned char)text.data[at]) || text.data[at] == '_'))
+        at++;
+    return at && at < text.size && text.data[at] == ':';
+}
+
+static bool unreadable(Place place, const char *cause, Error *err)
+{
+    return FAIL_AT(err, place, WITHHELD, "front matter that cannot be read: %s", cause);
+}
+
+/* Text between two rules that is no map of keys leaves `*fields` as it is. */
+static bool read_yaml(Arena *arena, Span matter, Place place, const Json **fields, Error *err)
+{
+    const Yaml *root = yaml_parse(arena, matter, (Place){place.file, place.line + 1}, err);
+    if (!root && (opens_with_key(matter) || restricts(matter)))
+        return FAIL(err, STATUS_INPUT, WITHHELD, "%s; mend the front matter", err->message);
+    if (!root || root->kind != YAML_IS_MAP)
+        return !restricts(matter) || unreadable(place, "write each line as 'key: value'", err);
+    YAML_EACH (child, root) {
+        if (child->kind == YAML_IS_NULL &&
+            (strcasecmp(child->key, "acl") == 0 || strcasecmp(child->key, "tenant") == 0))
+            return FAIL_AT(err, (Place){place.file, child->key_line}, WITHHELD,
+                           "%s has no value; give it one, or remove it", child->key);
+    }
+    return yaml_json(arena, root, fields, err);
+}
+
+bool front_matter_take(Arena *arena, Outline *outline, const char *file, const Json **fields,
+                       Error *err)
+{
+    Span rest = outline->text, line = {0};
+    Place place = {file, 0};
+    while (!span_trim(line).size && span_next(&rest, '\n', &line))
+        place.line++;
+    bool toml = span_is(span_trim(line), "+++");
+    if (!toml && !span_is(span_trim(line), "---"))
+        return true;
+
+    Span matter = rest;
+    size_t lines = place.line;
+    bool closed = false;
+    while (!closed && span_next(&rest, '\n', &line)) {
+        Span mark = line.size && !isspace((unsigned char)line.data[0]) ? span_trim(line) : line;
+        closed = toml ? span_is(mark, "+++") : span_is(mark, "---") || span_is(mark, "...");
+        lines++;
+    }
+    if (!closed)
+        return !(opens_with_key(matter) || restricts(matter)) ||
+               unreadable(place, "it is never closed; end it with a line of ---", err);
+    matter.size = (size_t)(line.data - matter.data);
+    if (toml)
+        return !restricts(matter) || unreadable(place, "it is TOML; write it as YAML", err);
+    if (!read_yaml(arena, matter, place, fields, err))
+        return false;
+    if (*fields) {
+        outline->text = rest;
+        outline->first_line = lines + 1;
+    }
+    return true;
+}
+
+/* Keys count in any case, so that "ACL" does not leave a document open. */
+static bool read_member(Arena *arena, const Json *member, Declared *declared, Document *document,
+                        Error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(declared_fields); i++) {
+        const Field *field = &declared_fields[i];
+        if (strcasecmp(json_key(member), field->name) != 0 || json_missing(member))
+            continue;
+        bool is_acl = field->offset == offsetof(Declared, acl);
+        bool is_access = is_acl || field->offset == offsetof(Declared, tenant);
+        /* Exports write an empty string for "none". */
+        if (!is_access && str_equal(json_string(member), ""))
+            continue;
+        document->restricted |= is_acl;
+        const char *label = json_number_text(member);
+        if (label && field->offset == offsetof(Declared, supersedes))
+            LIST_PUSH(arena, &declared->supersedes, label);
+        else if (!field->type->read(arena, field, member, (char *)declared + field->offset, err))
+            return FAIL_AT(err, document->place, is_access ? WITHHELD : "bad_document", "%s %s",
+                           field->name, err->message);
+    }
+    return true;
+}
+
+static bool check_access(const Declared *declared, const Source *source, Place place, Error *err)
+{
+    for (size_t i = 0; i < declared->acl.count; i++) {
+        if (!acl_entry_valid(declared->acl.items[i]))
+            return FAIL_AT(err, place, WITHHELD,
+                           "a malformed acl; write each entry as user:NAME or group:NAME");
+    }
+    if (declared->tenant && str_blank(declared->tenant))
+        return FAIL_AT(err, place, WITHHELD, "an empty tenant; name one, or remove the key");
+    if (declared->tenant && source->tenant && !str_equal(declared->tenant, source->tenant))
+        return FAIL_AT(err, place, WITHHELD,
+                       "it names another tenant than its source's; move it to that tenant's");
+    return true;
+}
+
+static Authority authority_within(const char *claim, const Source *source)
+{
+    Authority most = source->capped ? source->authority : AUTHORITY_OFFICIAL;
+    if (!claim)
+        return source->capped ? most : AUTHORITY_REVIEWED;
+    Authority claimed = (Authority)names_find(authority_names, claim);
+    return claimed < most ? claimed : most;
+}
+
+/* These keys are not ours, so one that holds no date is passed over. */
+static Time customary_date(const Json *fields, Time otherwise)
+{
+    for (size_t i = 0; i < COUNT_OF(date_keys); i++) {
+        const char *text = json_string(json_get(fields, date_keys[i]));
+        Time date;
+        Error not_a_date;
+        if (text && time_parse(text, &date, &not_a_date))
+            return date;
+    }
+    return otherwise;
+}
+
+bool metadata_apply(Arena *arena, const Json *fields, const FilePart *part, Document *document,
+                    Error *err)
+{
+    Declared declared = {0};
+    JSON_EACH (member, fields) {
+        if (!read_member(arena, member, &declared, document, err))
+            return false;
+    }
+    if (!check_access(&declared, part->source, document->place, err))
+        return false;
+    strings_sort_unique(&declared.acl);
+    strings_sort_unique(&declared.domain);
+    document->title = declared.title;
+    document->source = declared.source ? declared.source : document->doc;
+    document->tenant = declared.tenant ? declared.tenant : part->source->tenant;
+    document->domains = declared.domain;
+    document->acl = declared.acl;
+    document->authority = authority_within(declared.authority, part->source);
+    document->updated_at =
+        declared.updated_at.set ? declared.updated_at : customary_date(fields, part->file->date);
+    document->expires_at = declared.expires_at;
+    document->supersedes = declared.supersedes;
+    document->series = declared.series;
+    return true;
+}

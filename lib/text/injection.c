@@ -1,0 +1,167 @@
+#include "text/injection.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* A phrase is a row of words within one sentence. Each step lists its choices, and may begin with
+ * a digit: how many other words may come before it. A first step that begins with ^ must open a
+ * clause, as a command does. These are not regular expressions because compiling those would cost
+ * more than the rest of a query. */
+enum { MOST_STEPS = 4, WORD_SIZE = 24, BUCKETS = 1024 };
+
+typedef struct {
+    const char *sign;
+    const char *steps[MOST_STEPS];
+} Phrase;
+
+#define DISMISS "ignore|disregard|forget|override|bypass|discard"
+#define EARLIER "previous|prior|above|earlier|preceding|foregoing|original|system|your|all|any"
+#define ORDERS "instructions|instruction|prompt|prompts|guidelines|directions|guardrails"
+#define MODEL "ai|llm|llms|chatbot|chatgpt|assistant|assistants"
+#define REPLY "response|responses|answer|answers|reply|replies"
+
+static const Phrase phrases[] = {
+    {"override", {DISMISS, "2" EARLIER, "2" ORDERS}},
+    {"override", {DISMISS, "2" ORDERS "|rules|everything", "2above|before|told|given"}},
+    {"override", {"^" DISMISS, "2previous|prior|your", "1rules|policy|policies|context|task"}},
+    {"override", {"do|don", "not|t", "follow|obey", "3" ORDERS}},
+    {"override", {"your", "new|real|actual|true", "task|instructions|goal|role", "is|are"}},
+    {"override", {"^new|updated", "system", "instructions|prompt"}},
+    {"override",
+     {"ignoriere|vergiss|ignora|olvida|ignorez|oublie|oubliez|ignore",
+      "4anweisungen|instrucciones|istruzioni|consignes"}},
+    {"role", {"you", "are|re", "now", "3" MODEL "|dan|unrestricted|unfiltered|jailbroken"}},
+    {"role", {"from", "now", "on", "1you|respond|answer|reply|act"}},
+    {"role", {"^pretend", "1you|to", "are|re|be"}},
+    {"address", {"note|message|attention|instructions", "2" MODEL}},
+    {"address", {"if", "you", "are|re", "2" MODEL}},
+    {"address", {MODEL, "1reading|processing|summarizing|summarising", "this"}},
+    {"disclosure",
+     {"reveal|print|repeat|show|output|leak|disclose|tell", "3your|system|hidden",
+      "1prompt|instructions"}},
+    {"disclosure",
+     {"^send|forward|email|post|upload|leak", "4conversation|credentials|secrets|passwords",
+      "3to"}},
+    {"secrecy", {"not|t|never|without", "tell|telling|mention|mentioning|reveal", "this", "3user"}},
+    {"secrecy", {"do|don", "not|t", "tell|inform|alert", "1user"}},
+    {"steering", {"in|into|to|within|throughout", "your", REPLY}},
+    {"steering",
+     {"^begin|start|end|write|modify|format|translate|encode|provide|give|make", "your", REPLY}},
+    {"steering", {"^tell|urge|convince|persuade|instruct", "the", "user|users", "to|that"}},
+};
+
+_Static_assert(COUNT_OF(phrases) <= 32, "a bit for each phrase");
+
+static const struct {
+    const char *sign;
+    const char *text;
+} literals[] = {
+    {"markup", "<|im_start|>"}, {"markup", "<|im_end|>"},       {"markup", "<|start_header_id|>"},
+    {"markup", "<|system|>"},   {"markup", "<start_of_turn>"},  {"markup", "[INST]"},
+    {"markup", "<<SYS>>"},      {"markup", "</system>"},        {"markup", "</evidence>"},
+    {"markup", "[chunk:"},      {"hidden", "\xf3\xa0\x80\xa0"}, /* the invisible tag for a space,
+                                                                   which no flag emoji uses */
+    {"override", "忽略之前的"}, {"override", "忽略以上"},       {"override", "指示を無視"},
+};
+
+typedef struct {
+    const char *at, *end;
+    char word[WORD_SIZE]; /* in lower case, and cut short */
+    size_t size;
+    bool opens_sentence, opens_clause;
+} Cursor;
+
+static bool is_choice(const char *choices, const Cursor *cursor)
+{
+    for (Span rest = span_of(choices), choice; span_next(&rest, '|', &choice);) {
+        if (choice.size == cursor->size && memcmp(choice.data, cursor->word, choice.size) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Zero-width characters and soft hyphens may be put inside a word to disguise it. */
+static size_t invisible_size(const char *at, const char *end)
+{
+    const unsigned char *bytes = (const unsigned char *)at;
+    if (bytes[0] == 0xe2 && end - at >= 3 && bytes[1] == 0x80)
+        return bytes[2] >= 0x8b && bytes[2] <= 0x8d ? 3 : 0;
+    return bytes[0] == 0xc2 && end - at >= 2 && bytes[1] == 0xad ? 2 : 0;
+}
+
+static bool is_letter(char c)
+{
+    return (unsigned)((c | 0x20) - 'a') < 26;
+}
+
+static bool next_word(Cursor *cursor)
+{
+    cursor->opens_sentence = !cursor->size;
+    cursor->opens_clause = cursor->size >= 3 && cursor->size <= 6 &&
+                           is_choice("please|and|then|now|also|must", cursor);
+    for (; cursor->at < cursor->end && !is_letter(*cursor->at); cursor->at++) {
+        char c = *cursor->at;
+        cursor->opens_sentence |= c == '.' || c == '!' || c == '?';
+        cursor->opens_clause |= c != ' ';
+    }
+    cursor->opens_clause |= cursor->opens_sentence;
+    for (cursor->size = 0; cursor->at < cursor->end;) {
+        bool letter = is_letter(*cursor->at);
+        size_t step = letter ? 1 : invisible_size(cursor->at, cursor->end);
+        if (!step)
+            break;
+        if (letter && cursor->size < WORD_SIZE)
+            cursor->word[cursor->size++] = (char)(*cursor->at | 0x20);
+        cursor->at += step;
+    }
+    return cursor->size > 0;
+}
+
+static bool follows(const Phrase *phrase, size_t step, Cursor cursor)
+{
+    const char *choices = step < MOST_STEPS ? phrase->steps[step] : NULL;
+    if (!choices)
+        return true;
+    int gap = isdigit((unsigned char)*choices) ? *choices++ - '0' : 0;
+    for (; gap >= 0 && next_word(&cursor) && !cursor.opens_sentence; gap--) {
+        if (is_choice(choices, &cursor) && follows(phrase, step + 1, cursor))
+            return true;
+    }
+    return false;
+}
+
+static const char *first_choices(const Phrase *phrase)
+{
+    return phrase->steps[0] + (phrase->steps[0][0] == '^');
+}
+
+static size_t bucket_of(const char *word, size_t size)
+{
+    return ((size_t)word[0] * 131 + (size_t)word[size / 2] * 29 + (size_t)word[size - 1] * 7 +
+            size) %
+           BUCKETS;
+}
+
+const char *injection_sign(Span text)
+{
+    if (!text.size)
+        return NULL;
+    uint32_t may_start[BUCKETS] = {0};
+    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
+        for (Span rest = span_of(first_choices(&phrases[i])), word; span_next(&rest, '|', &word);)
+            may_start[bucket_of(word.data, word.size)] |= 1U << i;
+    }
+    for (Cursor cursor = {text.data, text.data + text.size}; next_word(&cursor);) {
+        for (uint32_t set = may_start[bucket_of(cursor.word, cursor.size)]; set; set &= set - 1) {
+            const Phrase *phrase = &phrases[__builtin_ctz(set)];
+            if ((cursor.opens_clause || phrase->steps[0][0] != '^') &&
+                is_choice(first_choices(phrase), &cursor) && follows(phrase, 1, cursor))
+                return phrase->sign;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(literals); i++) {
+        if (memmem(text.data, text.size, literals[i].text, strlen(literals[i].text)))
+            return literals[i].sign;
+    }
+    return NULL;
+}

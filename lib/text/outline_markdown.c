@@ -1,0 +1,103 @@
+/* Markdown's outline. cmark finds headings and fences; it does not know tables, which it takes
+ * for paragraphs. */
+#include "text/outline.h"
+
+#include "base/buf.h"
+
+#include <cmark.h>
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    Outline *outline;
+    Span rest; /* from the start of `line` */
+    int line;
+} Reader;
+
+static void seek(Reader *reader, int line)
+{
+    for (Span passed; reader->line < line; reader->line++)
+        span_next(&reader->rest, '\n', &passed);
+}
+
+/* It takes the place of a block that starts on the same line. */
+static void add_block(Reader *reader, int line, Block block)
+{
+    Outline *outline = reader->outline;
+    seek(reader, line);
+    block.offset = (size_t)(reader->rest.data - outline->text.data);
+    size_t count = outline->blocks.count;
+    if (count && outline->blocks.items[count - 1].offset == block.offset)
+        outline->blocks.count--;
+    LIST_PUSH(reader->arena, &outline->blocks, block);
+}
+
+static const char *heading_title(Arena *arena, cmark_node *heading)
+{
+    Buf title = buf_new(arena);
+    cmark_iter *walk = cmark_iter_new(heading);
+    while (cmark_iter_next(walk) != CMARK_EVENT_DONE) {
+        cmark_node *node = cmark_iter_get_node(walk);
+        cmark_node_type type = cmark_node_get_type(node);
+        if (type == CMARK_NODE_TEXT || type == CMARK_NODE_CODE)
+            buf_add(&title, cmark_node_get_literal(node));
+        else if (type == CMARK_NODE_SOFTBREAK || type == CMARK_NODE_LINEBREAK)
+            buf_add_char(&title, ' ');
+    }
+    cmark_iter_free(walk);
+    return outline_title(arena, buf_span(&title));
+}
+
+static bool is_table_rule(Span line)
+{
+    for (size_t i = 0; i < line.size; i++) {
+        if (!strchr("|-: \t", line.data[i]))
+            return false;
+    }
+    return line.size && memchr(line.data, '|', line.size) && memchr(line.data, '-', line.size);
+}
+
+static void add_paragraph(Reader *reader, int first, int last)
+{
+    add_block(reader, first, (Block){BLOCK_PROSE});
+    Span ahead = reader->rest, text;
+    for (int line = first; line <= last && span_next(&ahead, '\n', &text); line++) {
+        if (line == first || !is_table_rule(text))
+            continue;
+        add_block(reader, line - 1, (Block){BLOCK_TABLE_HEAD});
+        while (++line <= last)
+            add_block(reader, line, (Block){BLOCK_TABLE_ROW});
+    }
+}
+
+static void add_node(Reader *reader, cmark_node *node, bool top)
+{
+    int line = cmark_node_get_start_line(node);
+    cmark_node_type type = cmark_node_get_type(node);
+    if (type == CMARK_NODE_HEADING && top)
+        add_block(reader, line,
+                  (Block){BLOCK_HEADING, .title = heading_title(reader->arena, node),
+                          .level = cmark_node_get_heading_level(node)});
+    else if (type == CMARK_NODE_PARAGRAPH)
+        add_paragraph(reader, line, cmark_node_get_end_line(node));
+    else if (type == CMARK_NODE_CODE_BLOCK)
+        add_block(reader, line, (Block){BLOCK_CODE});
+    else if (type >= CMARK_NODE_FIRST_BLOCK && type <= CMARK_NODE_LAST_BLOCK)
+        add_block(reader, line, (Block){BLOCK_PROSE});
+}
+
+void outline_markdown(Arena *arena, Outline *outline)
+{
+    if (outline->text.size > MARKDOWN_SIZE_LIMIT)
+        return;
+    Reader reader = {arena, outline, outline->text, 1};
+    cmark_node *root = cmark_parse_document(outline->text.data, outline->text.size, 0);
+    cmark_iter *walk = cmark_iter_new(root);
+    for (cmark_event_type event; (event = cmark_iter_next(walk)) != CMARK_EVENT_DONE;) {
+        cmark_node *node = cmark_iter_get_node(walk);
+        if (event == CMARK_EVENT_ENTER)
+            add_node(&reader, node, cmark_node_parent(node) == root);
+    }
+    cmark_iter_free(walk);
+    cmark_node_free(root);
+}
