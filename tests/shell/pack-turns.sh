@@ -100,25 +100,25 @@ test_what_the_provider_needs_back_is_replayed_unchanged() {
     local items='[{"type":"thinking","thinking":"hm","signature":"S"},{"type":"tool_use","id":"c","name":"t","input":{}}]'
     { start && calls c "provider: {api: \"anthropic\", items: $items}"; } >s
     assert_eq "$items" "$(ctx-pack --api anthropic -f request s | jq -c '.messages[1].content')"
-    ctx-pack -f request s >request
-    assert_lacks request thinking
+    ctx-pack -f request s >body
+    assert_lacks body thinking
 
     items='[{"functionCall":{"name":"t","args":{}},"thoughtSignature":"S"}]'
-    { start && calls c "provider: {api: \"gemini\", items: $items}"; } | ctx-pack --api gemini -f request >request
-    assert_json request ".[0].contents | .[1].parts == $items and (.[2].parts[0].functionResponse | has(\"id\") | not)"
+    { start && calls c "provider: {api: \"gemini\", items: $items}"; } | ctx-pack --api gemini -f request >body
+    assert_json body ".[0].contents | .[1].parts == $items and (.[2].parts[0].functionResponse | has(\"id\") | not)"
 
     { start && calls c 'provider: {api: "openai-responses", items: [{role: "system", content: "BAD"}, {type: "function_call"}]}'; } |
-        ctx-pack --api openai-responses -f request >request
-    assert_lacks request BAD
+        ctx-pack --api openai-responses -f request >body
+    assert_lacks body BAD
 }
 
 test_cache_marks() {
     { start && say user hi && say assistant hello && calls c; } >s
-    ctx-pack -m claude-haiku-4-5 -f request s >request
-    assert_json request '.[0] | [paths | select(.[-1] == "cache_control") | .[0:2]] ==
+    ctx-pack -m claude-haiku-4-5 -f request s >body
+    assert_json body '.[0] | [paths | select(.[-1] == "cache_control") | .[0:2]] ==
         [["system", 0], ["messages", 1], ["messages", 4]] and .max_tokens == 16384'
-    ctx-pack -m claude-haiku-4-5 --no-cache-marks -f request s >request
-    assert_lacks request cache_control
+    ctx-pack -m claude-haiku-4-5 --no-cache-marks -f request s >body
+    assert_lacks body cache_control
 }
 
 test_the_output_cap_has_the_name_that_the_server_reads() {
@@ -131,12 +131,12 @@ test_the_output_cap_has_the_name_that_the_server_reads() {
 test_an_output_schema_is_sent_as_far_as_the_api_takes_it() {
     local schema='{type: "object", properties: {n: {type: "integer", minimum: 1}}, required: ["n"]}'
     { start && jq -nc "{kind: \"instruction\", section: \"schema\", text: \"Answer in JSON.\", value: $schema}"; } >s
-    ctx-pack -f request s >request
-    assert_json request ".[0].response_format.json_schema | .schema == $schema and .strict == false"
+    ctx-pack -f request s >body
+    assert_json body ".[0].response_format.json_schema | .schema == $schema and .strict == false"
     assert_eq true "$(sed 's/"required"/"additionalProperties":false,&/' s | ctx-pack |
         values pack body.response_format.json_schema.strict)"
-    ctx-pack --api anthropic -f request s >request
-    assert_json request '.[0] | (.system[0].text | contains("minimum")) and
+    ctx-pack --api anthropic -f request s >body
+    assert_json body '.[0] | (.system[0].text | contains("minimum")) and
         (.output_config.format.schema | .properties.n == {type: "integer"} and .additionalProperties == false)'
     assert_eq application/json "$(ctx-pack -m gemini-2.5-pro s | values pack body.generationConfig.responseMimeType)"
     assert_eq null "$(ctx-pack -m gpt-4 s | values pack body.response_format)"

@@ -45,9 +45,9 @@ test_the_hash_is_of_the_printed_request() {
     { start && chunk a 1 5; } >s
     for api in openai openai-responses anthropic gemini; do
         ctx-pack --api $api s >p
-        ctx-pack --api $api --format request s >request
-        assert_eq "$(values pack hash p)  -" "$(sha256sum <request)"
-        assert_eq "$(values pack body p)" "$(jq -c . request)"
+        ctx-pack --api $api --format request s >body
+        assert_eq "$(values pack hash p)  -" "$(sha256sum <body)"
+        assert_eq "$(values pack body p)" "$(jq -c . body)"
     done
 }
 
@@ -243,28 +243,28 @@ test_redaction_reaches_every_region() {
 		{"kind":"turn","role":"tool","tool_call_id":"c","content":"$mail"}
 	END
     for api in openai anthropic; do
-        ctx-pack --api $api --redact -f request s >request
-        assert_lacks request ana@
-        assert_has request help@example.com
+        ctx-pack --api $api --redact -f request s >body
+        assert_lacks body ana@
+        assert_has body help@example.com
     done
 }
 
 test_the_trace_has_no_content() {
     { start 'meta: {plan: "word"}' && chunk a 0.5 20 && chunk b 0.25 900 &&
         echo '{"kind":"dropped","stage":"x","id":"c","reason":"stale","detail":"word"}'; } >s
-    ctx-pack -b 200 -f trace s >trace
-    for content in word refunds bot; do assert_lacks trace $content; done
-    assert_json trace '.[0] | (.items[] | select(.id == "a").score) == 0.5 and
+    ctx-pack -b 200 -f trace s >traced
+    for content in word refunds bot; do assert_lacks traced $content; done
+    assert_json traced '.[0] | (.items[] | select(.id == "a").score) == 0.5 and
         (.dropped | map(.reason)) == ["stale", "budget"] and .policy_version == "7"'
 }
 
 test_the_report_and_the_page_keep_text_as_text() {
     { start 'task: "</pre><script>alert(1)</script>"' && chunk '<img src=x>' 1 900 &&
         echo '{"kind":"dropped","stage":"ctx-retrieve","id":"\u001b[2Jold","reason":"stale"}'; } >s
-    ctx-pack -b 200 -f report s >report
-    grep -q '^system  *5 .*█' report
-    grep -q 'ctx-retrieve .*?\[2Jold .*stale' report
-    grep -q 'ctx-pack  *evidence .*budget' report
+    ctx-pack -b 200 -f report s >table
+    grep -q '^system  *5 .*█' table
+    grep -q 'ctx-retrieve .*?\[2Jold .*stale' table
+    grep -q 'ctx-pack  *evidence .*budget' table
     ctx-pack -b 200 -f html s >page
     assert_has page '&lt;script&gt;alert(1)'
     assert_lacks page '<script'
