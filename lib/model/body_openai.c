@@ -40,6 +40,28 @@ static void put_cap_and_cache_key(Buf *out, const Prompt *prompt, const char *ca
         json_put_string(out, "prompt_cache_key", prompt->cache_key);
 }
 
+/* Chat nests what Responses flattens, and only Responses is strict unless told not to be. */
+static void put_tools(Buf *out, const Prompt *prompt)
+{
+    Api api = prompt->model->api;
+    if (!prompt->tools.count)
+        return;
+    json_open_array(out, "tools");
+    for (size_t i = 0; i < prompt->tools.count; i++) {
+        json_open_object(out, NULL);
+        json_put_string(out, "type", "function");
+        if (api == API_OPENAI)
+            json_open_object(out, "function");
+        body_put_tool(out, api, &prompt->tools.items[i], "parameters");
+        if (api == API_OPENAI)
+            json_close_object(out);
+        else
+            json_put_bool(out, "strict", false);
+        json_close_object(out);
+    }
+    json_close_array(out);
+}
+
 static void put_chat_calls(Buf *out, const Message *message)
 {
     json_open_array(out, "tool_calls");
@@ -78,18 +100,7 @@ static void put_chat_message(Buf *out, const Message *message)
 void body_openai_chat(Buf *out, const Prompt *prompt)
 {
     json_put_string(out, "model", prompt->model->name);
-    if (prompt->tools.count) {
-        json_open_array(out, "tools");
-        for (size_t i = 0; i < prompt->tools.count; i++) {
-            json_open_object(out, NULL);
-            json_put_string(out, "type", "function");
-            json_open_object(out, "function");
-            body_put_tool(out, API_OPENAI, &prompt->tools.items[i], "parameters");
-            json_close_object(out);
-            json_close_object(out);
-        }
-        json_close_array(out);
-    }
+    put_tools(out, prompt);
     json_open_array(out, "messages");
     if (*prompt->system)
         put_plain(out, system_role(prompt), prompt->system);
@@ -137,17 +148,7 @@ static void put_input_items(Buf *out, const Message *message)
 void body_openai_responses(Buf *out, const Prompt *prompt)
 {
     json_put_string(out, "model", prompt->model->name);
-    if (prompt->tools.count) {
-        json_open_array(out, "tools");
-        for (size_t i = 0; i < prompt->tools.count; i++) {
-            json_open_object(out, NULL);
-            json_put_string(out, "type", "function");
-            body_put_tool(out, API_OPENAI_RESPONSES, &prompt->tools.items[i], "parameters");
-            json_put_bool(out, "strict", false);
-            json_close_object(out);
-        }
-        json_close_array(out);
-    }
+    put_tools(out, prompt);
     if (*prompt->system)
         json_put_string(out, "instructions", prompt->system);
     json_open_array(out, "input");

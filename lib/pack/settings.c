@@ -8,7 +8,8 @@
 
 enum {
     DEFAULT_HEADROOM = 15,
-    DEFAULT_RESERVE = 4096, /* when one is needed and the table has none */
+    DEFAULT_RESERVE = 4096,    /* when one is needed and the table has none */
+    OWN_TOKENIZER_MARGIN = 10, /* only the chat template is unknown */
     LEAST_RESPONSES_CAP = 16,
 };
 
@@ -69,6 +70,8 @@ static bool resolve_model(Arena *arena, const PackSettings *settings, Model *mod
     if (settings->tokenizer && !str_equal(settings->tokenizer, model->tokenizer)) {
         model->tokenizer = settings->tokenizer;
         model->exact = false;
+        if (!model->listed)
+            model->margin = OWN_TOKENIZER_MARGIN;
     }
     if (settings->margin != NOT_GIVEN)
         model->margin = settings->margin;

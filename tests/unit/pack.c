@@ -46,14 +46,17 @@ static const char *random_text(const char *lead)
 }
 
 /* A record, from pairs of a key and a string that end with NULL. It is left open. */
-static void open_record(Buf *out, const char *kind, const char *const *pairs)
+static void open_record(Buf *out, const char *kind, ...)
 {
+    va_list pairs;
+    va_start(pairs, kind);
     record_open(out, kind);
-    for (; *pairs; pairs += 2)
-        json_put_string(out, pairs[0], pairs[1]);
+    for (const char *key; (key = va_arg(pairs, const char *));)
+        json_put_string(out, key, va_arg(pairs, const char *));
+    va_end(pairs);
 }
 
-#define OPEN(out, kind, ...) open_record(out, kind, (const char *const[]){__VA_ARGS__, NULL})
+#define OPEN(...) open_record(__VA_ARGS__, (const char *)NULL)
 #define PUT(out, ...) (OPEN(out, __VA_ARGS__), record_close(out))
 
 static void put_calls(Buf *out, const char *kind)
@@ -176,12 +179,12 @@ TEST(the_count_is_exact_and_within_any_budget)
         Packing packing;
         if (build(arena, bytes, NULL, 60 + test_random(300 << round % 4), &packing)) {
             Tokenizer *tokenizer = tokenizer_open(arena, packing.record.tokenizer, &test_error);
-            int64_t tokens = 3;
+            size_t tokens = 3;
             JSON_EACH (message, json_get(body_of(arena, &packing), "messages"))
                 tokens += 3 + token_count(tokenizer, span_of(text_at(message, "role"))) +
                           token_count(tokenizer, span_of(text_at(message, "content")));
             ck_assert_int_eq(tokens, packing.record.tokens);
-            ck_assert(packing.record.exact && tokens <= packing.record.budget);
+            ck_assert(packing.record.exact && packing.record.tokens <= packing.record.budget);
             check_text(&packing);
             fitted++;
         }
