@@ -247,6 +247,10 @@ test_redaction_reaches_every_region() {
         assert_lacks body ana@
         assert_has body help@example.com
     done
+    printf '%s\n' 'rules: [{name: ticket, pattern: "TCK-[0-9]+"}]' >rules.yaml
+    ctx-pack --redact-rules rules.yaml -f user -o prompt --depfile prompt.d s
+    assert_has prompt 'I am [redacted:email], ticket [redacted:ticket]'
+    assert_has prompt.d rules.yaml
 }
 
 test_the_trace_has_no_content() {

@@ -61,9 +61,9 @@ static void open_record(Buf *out, const char *kind, ...)
 
 static void put_calls(Buf *out, const char *kind)
 {
-    static const char *const ids[] = {"call_1", "b", "not valid!", "d"};
+    static const char *const ids[] = {"call_1", "b", "not valid!"};
     static const char *const arguments[] = {"{\"a\":1}", "{broken", "", "[1]"};
-    uint32_t count = 1 + test_random(3);
+    uint32_t count = test_random(2) ? 1 : COUNT_OF(ids);
     OPEN(out, kind, "role", "assistant", "content", test_random(2) ? random_text("so") : NULL);
     json_open_array(out, "tool_calls");
     for (uint32_t i = 0; i < count; i++) {
