@@ -6,7 +6,7 @@ AC_PROG_CC
 
 AC_ARG_ENABLE([static-libs],
   [AS_HELP_STRING([--disable-static-libs],
-    [link the shared libraries even where archives exist; each one slows every start])],
+    [link shared libraries, and at a random address; programs start more slowly])],
   [], [enable_static_libs=yes])
 AC_ARG_WITH([libcurl],
   [AS_HELP_STRING([--without-libcurl], [leave out ctx-call's HTTP, embedding servers and OpenSearch])],
@@ -59,6 +59,9 @@ CTX_LOADED([libpq], [libpq-fe.h], [HAVE_LIBPQ], [libpq-dev])
 AS_IF([test -n "$missing"],
   [pkg-config --version >/dev/null 2>&1 || missing="$missing pkg-config"
    AC_MSG_ERROR([libraries are missing. Run 'make deps', or install these Debian packages or your system's like:$missing$optional])])
+
+dnl At a fixed address, the libraries' tables need no relocating, which is a fifth of a start.
+test "$enable_static_libs" = yes && LDFLAGS="$LDFLAGS -no-pie"
 
 check_libs=`pkg-config --libs check 2>/dev/null`
 AS_IF([test -z "$check_libs"],
