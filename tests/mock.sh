@@ -4,6 +4,7 @@
 # start_mock [NAME] <SCRIPT: serves the replies on standard input (tests/helpers/mock_server.py
 # has their fields) until the test ends. Sets MOCK to its URL, and logs requests to NAME.log; the
 # default NAME is "mock".
+# shellcheck disable=SC2120 # NAME is optional
 start_mock() {
     local name=${1:-mock}
     cat >"$name.script"

@@ -190,7 +190,8 @@ bool endpoint_find(Arena *arena, const EndpointOptions *options, Api api, const 
     *endpoint = (Endpoint){url_for(arena, base, api, model, action)};
     const char *provider = provider_at(endpoint->url);
     endpoint->own_provider = provider;
-    if (api == API_ANTHROPIC)
+    const char *own_headers = strings_join(arena, &options->headers, "\n");
+    if (api == API_ANTHROPIC && !strcasestr(own_headers, "anthropic-version:"))
         LIST_PUSH(arena, &endpoint->headers, "anthropic-version: 2023-06-01");
     for (size_t i = 0; i < options->headers.count; i++)
         if (!add_header(arena, options->headers.items[i], endpoint, err))

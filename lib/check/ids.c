@@ -24,6 +24,7 @@ typedef struct {
     Inspection *inspection;
     Map known; /* the numbered words of the request, and the numbers within them */
     Map reported;
+    bool learnt;
 } Ids;
 
 static bool names_an_id(const char *key)
@@ -58,6 +59,7 @@ static void learn_request(Ids *ids)
     /* A citation of an id that is not known has a check of its own. */
     for (size_t i = 0; i < inspection->report->citations.count; i++)
         buf_format(&text, "%s\n", inspection->report->citations.items[i].id);
+    ids->learnt = true;
     Span word;
     for (char *rest = text.data; next_numbered_word(&rest, &word);)
         map_add(&ids->known, word);
@@ -72,7 +74,7 @@ static void learn_request(Ids *ids)
 static void inspect_id(Ids *ids, Span id, const char *where)
 {
     Arena *arena = ids->inspection->arena;
-    if (!ids->known.count)
+    if (!ids->learnt)
         learn_request(ids);
     Span word;
     for (char *rest = str_of(arena, id); next_numbered_word(&rest, &word);) {

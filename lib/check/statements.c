@@ -13,7 +13,9 @@ typedef struct {
     StatementList statements;
     Buf words; /* of the current sentence, without its citations */
     Strings cited;
-    bool in_code;
+    bool in_code; /* between fences */
+    bool in_backticks;
+    bool in_brackets;
 } Cutter;
 
 /* The size of the first of `choices` that `text` starts with, or 0. */
@@ -25,17 +27,21 @@ static size_t starts_with_any(const char *text, const char *const *choices)
     return 0;
 }
 
-/* Besides [chunk:a], models write [chunk: a], [chunk:a, chunk:b], [chunk:a; b], (chunk:a), or the
- * whole header. Returns the end of the citation at `text`, or NULL if none starts there. */
+/* Besides [chunk:a], models write [chunk: a], [chunk:a, chunk:b], [chunk:a; b], (chunk:a), [see
+ * chunk:a] or the whole header. Returns the end of the citation at `text`, or NULL if none starts
+ * there. */
 static const char *take_citation(Cutter *cutter, const char *text)
 {
     static const char *const openers[] = {"[" MARK, "[ " MARK, "(" MARK, "【" MARK, NULL};
-    static const char *const marks[] = {MARK, NULL};
+    static const char *const marks[] = {MARK, "[" MARK, NULL};
     static const char *const square[] = {"]", "】", "\n", NULL}, *const round[] = {")", "\n", NULL};
     const char *const *closers = *text == '(' ? round : square;
     size_t opener = starts_with_any(text, openers);
+    if (!opener && cutter->in_brackets && str_starts(text, " " MARK))
+        opener = strlen(" " MARK);
     if (!opener)
         return NULL;
+    cutter->in_brackets = false;
     const char *at = text + opener;
     for (bool wanted = true; *at && !starts_with_any(at, closers);) {
         size_t mark = starts_with_any(at, marks);
@@ -112,19 +118,28 @@ static size_t full_stop(const char *text)
     return starts_with_any(text, wide);
 }
 
+static void note_marks(Cutter *cutter, const char *at, bool starts_line)
+{
+    if (starts_line && str_starts(at, "```"))
+        cutter->in_code = !cutter->in_code;
+    cutter->in_backticks = *at != '\n' && cutter->in_backticks != (*at == '`');
+    cutter->in_brackets = *at == '[' || (cutter->in_brackets && *at != ']' && *at != '\n');
+}
+
 StatementList statements_of(Arena *arena, const char *text)
 {
     Cutter cutter = {arena, .words = buf_new(arena)};
     bool stopped = false;
     for (const char *at = text, *next; *at; at = next) {
-        if ((next = take_citation(&cutter, at)))
+        /* In code, data[chunk:end] is a slice. */
+        bool subscript = (cutter.in_code || cutter.in_backticks) && isalnum((unsigned char)at[-1]);
+        if (!subscript && (next = take_citation(&cutter, at)))
             continue;
         if (*at == '\n' || (stopped && *at != ' ')) {
             end_sentence(&cutter);
             stopped = false;
         }
-        if ((at == text || at[-1] == '\n') && str_starts(at, "```"))
-            cutter.in_code = !cutter.in_code;
+        note_marks(&cutter, at, at == text || at[-1] == '\n');
         size_t stop = full_stop(at);
         stopped = stopped || stop;
         next = at + (stop ? stop : 1);

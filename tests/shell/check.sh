@@ -43,7 +43,7 @@ test_ordinary_good_answers_pass() {
         'Use SHA-256, UTF-16, ISO-8601 or COVID-19 rules; in that case 1500 EUR, or order 2000 units.' \
         'Each chunk: a piece. See items[0] and [the guide](https://example.com/12345).' \
         '{"case_id": "C-77", "status": "closed", "items": [{"id": 1}], "citations": ["a1", "refunds.md"]}' \
-        '退款需要五天。【chunk:a1】'; do
+        'Use `data[chunk:end]` here.' '退款需要五天。【chunk:a1】'; do
         fails '' "$answer"
     done
 }
@@ -57,7 +57,8 @@ test_citations_are_found_as_models_write_them() {
         fails '' "It is so $answer."
         assert_eq 'refunds.md shipping.md' "$(values verdict 'citations[].doc' out)"
     done
-    for answer in '[chunk:a1, zz]' '[chunk:a1,chunk:zz]' '[chunk:zz' '[chunk:A1]' '[chunk:zz] [chunk:zz]' \
+    for answer in '[chunk:a1, zz]' '[chunk:a1,chunk:zz]' '[chunk:zz' '[see chunk:zz]' '[chunk:a1 and [chunk:zz]' 'days[chunk:zz]' \
+        '[chunk:A1]' '[chunk:zz] [chunk:zz]' \
         '{"citations": ["a1", "zz"]}' '{"a": "\u005bchunk:zz]"}'; do
         fails hallucinated_citation "$answer"
     done

@@ -63,6 +63,14 @@ TEST(no_other_server_gets_a_providers_key)
         "Authorization: Bearer key-of-openai");
 }
 
+TEST(the_users_api_version_replaces_ours)
+{
+    clearenv();
+    EndpointOptions options = {"http://h",
+                               .headers = strings_split(test_arena, "Anthropic-Version: 2", ',')};
+    ck_assert_str_eq(headers_for(options, API_ANTHROPIC, "m"), "Anthropic-Version: 2");
+}
+
 TEST(a_missing_key_or_server_is_named)
 {
     clearenv();
