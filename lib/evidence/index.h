@@ -6,6 +6,7 @@
 
 #include "evidence/policy.h"
 #include "model/embed.h"
+#include "rank/bm25.h"
 #include "text/words.h"
 
 typedef struct {
@@ -47,7 +48,7 @@ typedef struct {
     /* In any order, each once: the best usable chunks by BM25 and by cosine, and the best by BM25
      * of those that are visible but not usable. */
     LIST(Candidate) candidates;
-    bool more; /* a greater depth would give more usable ones */
+    bool more; /* a greater depth may give more usable ones */
     /* Over usable chunks: their number, their summed lengths, and how many hold each term. */
     size_t chunks;
     size_t length;
@@ -76,6 +77,19 @@ struct Index {
 /* An http or https URL, as against a path. */
 bool index_is_remote(const char *location);
 const IndexBackEnd *index_back_end(const char *location);
+
+/* Fails if the index at `location` has vectors from a model other than the `given` one. */
+bool index_model_agrees(const char *location, const EmbedderSpec *recorded,
+                        const EmbedderSpec *given, Error *err);
+
+/* A digest of all but the files that decides which documents a source gives. */
+uint64_t source_settings(Arena *arena, const Source *source, const ReadOptions *read);
+
+/* The formula by which back ends find candidates, and those are scored. */
+static inline Bm25 evidence_bm25(size_t chunks, size_t length)
+{
+    return (Bm25){1.2, 0.75, chunks ? (double)length / (double)chunks : 0};
+}
 
 /* What is analysed for a chunk: its text, after its file's name, title and headings. Its length is
  * the number of those terms that are not common. Both of these overwrite `scratch`. */

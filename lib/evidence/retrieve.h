@@ -3,11 +3,12 @@
 #define CTX_EVIDENCE_RETRIEVE_H
 
 #include "evidence/index.h"
+#include "evidence/tools.h"
 #include "stream/dropped.h"
 
 #define RETRIEVE_STAGE "ctx-retrieve"
 
-enum { DEFAULT_EVIDENCE_COUNT = 4, EVIDENCE_COUNT_LIMIT = 10000 };
+enum { DEFAULT_RERANK_DEPTH = 30, DEFAULT_EVIDENCE_COUNT = 4, EVIDENCE_COUNT_LIMIT = 10000 };
 
 typedef enum { RANK_AUTO, RANK_WORDS, RANK_VECTORS, RANK_HYBRID } RankMode;
 typedef enum { INJECTION_FLAG, INJECTION_DROP, INJECTION_IGNORE } InjectionMode;
@@ -51,12 +52,17 @@ typedef struct {
 /* Lives in its arena, and belongs to one thread. */
 typedef struct Retriever Retriever;
 
-/* `options` is borrowed. A source is opened, and its private index brought up to date, once: when
+/* What `options` points to is borrowed. A source is opened, and its private index brought up to date, once: when
  * a request first needs it. */
 Retriever *retriever_open(Arena *arena, const RetrieveOptions *options, Error *err);
 
 /* The result lives in `arena`, which may be reset between requests. */
 bool retriever_search(Retriever *retriever, Arena *arena, const Request *request,
                       Retrieved *retrieved, Error *err);
+
+/* Chooses tools with the same language, embedder and reranker. Of `choice`, only `files`, `most`
+ * and `fixed` are read. `retrieved` is this request's, and notes a fall back to words. */
+bool retriever_choose_tools(Retriever *retriever, Arena *arena, const Request *request,
+                            ToolChoice choice, ToolList *tools, Retrieved *retrieved, Error *err);
 
 #endif

@@ -1,0 +1,307 @@
+#include "evidence/local_store.h"
+
+#include "base/hash.h"
+#include "rank/vector.h"
+
+#include <string.h>
+
+/* Arrays are stored as they lie in memory. */
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the index is little-endian");
+
+enum { SEGMENT_LIMIT = 1 << 22 };
+
+static const char *const steps[] = {
+    "CREATE TABLE block(key INTEGER PRIMARY KEY, first, checksum, bytes)",
+};
+
+const DbFormat local_format = {
+    .name = "index",
+    .application_id = 0x63747869, /* ctxi */
+    .steps = steps,
+    .version = COUNT_OF(steps),
+    .write_pragmas = "PRAGMA page_size=8192; PRAGMA secure_delete=ON",
+    .file_mode = 0666,
+};
+
+static int64_t block_key(uint32_t segment, BlockKind kind, uint32_t last)
+{
+    return (int64_t)segment << 40 | (int64_t)kind << 32 | last;
+}
+
+static int64_t block_checksum(int64_t key, Block block)
+{
+    return (int64_t)packed_checksum(block.bytes, (uint64_t)key * 0x100000001b3U + block.first);
+}
+
+void block_put(Db *db, uint32_t segment, BlockKind kind, Block block)
+{
+    int64_t key = block_key(segment, kind, block.last);
+    DB_RUN(db, "REPLACE INTO block VALUES(?,?,?,?)", db_integer(key), db_integer(block.first),
+           db_integer(block_checksum(key, block)), db_blob(block.bytes));
+}
+
+Block block_get(Db *db, uint32_t segment, BlockKind kind, uint32_t number)
+{
+    DbQuery *row = DB_QUERY(db, "SELECT * FROM block WHERE key>=?",
+                            db_integer(block_key(segment, kind, number)));
+    if (db_row(row)) {
+        int64_t key = db_column_integer(row, 0);
+        Block block = {(uint32_t)db_column_integer(row, 1), (uint32_t)key, db_column_bytes(row, 3)};
+        if (key == block_key(segment, kind, block.last) && block.first <= number &&
+            number <= block.last && block_checksum(key, block) == db_column_integer(row, 2))
+            return block;
+    }
+    db_damaged(db, "a block is missing or altered; build it again with ctx-index --rebuild");
+    return (Block){number, UINT32_MAX, span_of("")};
+}
+
+static void malformed(Db *db)
+{
+    db_damaged(db, "a block is malformed; build it again with ctx-index --rebuild");
+}
+
+Block block_get_array(Db *db, uint32_t segment, BlockKind kind, uint32_t number, size_t size)
+{
+    Block block = block_get(db, segment, kind, number);
+    if (block.bytes.size == ((size_t)block.last - block.first + 1) * size)
+        return block;
+    malformed(db);
+    return (Block){number, UINT32_MAX, span_of("")};
+}
+
+static Packed read_copy(Arena *arena, Span bytes)
+{
+    return (Packed){{str_of(arena, bytes), bytes.size}};
+}
+
+Packed block_read(Db *db, Arena *arena, uint32_t segment, BlockKind kind)
+{
+    return read_copy(arena, block_get(db, segment, kind, 0).bytes);
+}
+
+void block_finish(Db *db, const Packed *in)
+{
+    if (in->bad || in->rest.size)
+        malformed(db);
+}
+
+static void delete_keys(Db *db, int64_t first, int64_t last)
+{
+    DB_RUN(db, "DELETE FROM block WHERE key BETWEEN ? AND ?", db_integer(first), db_integer(last));
+}
+
+void blocks_delete(Db *db, uint32_t segment, BlockKind kind, uint32_t first, uint32_t last)
+{
+    delete_keys(db, block_key(segment, kind, first), block_key(segment, kind, last));
+}
+
+void segment_delete(Db *db, uint32_t segment)
+{
+    delete_keys(db, block_key(segment, 0, 0), block_key(segment + 1, 0, 0) - 1);
+}
+
+void document_encode(Buf *out, const Document *document)
+{
+    packed_put_string(out, document->doc);
+    packed_put_string(out, document->title);
+    packed_put_string(out, document->source);
+    packed_put_string(out, document->tenant);
+    packed_put_strings(out, &document->domains);
+    packed_put_number(out, document->restricted);
+    packed_put_strings(out, &document->acl);
+    packed_put_number(out, document->authority);
+    packed_put_time(out, document->updated_at);
+    packed_put_time(out, document->expires_at);
+    packed_put_strings(out, &document->supersedes);
+    packed_put_string(out, document->series);
+}
+
+static void document_decode(Db *db, Arena *arena, Packed in, Document *document)
+{
+    document->doc = packed_present_string(&in);
+    document->title = packed_string(&in);
+    document->source = packed_string(&in);
+    document->tenant = packed_string(&in);
+    document->domains = packed_strings(&in, arena);
+    document->restricted = packed_number(&in);
+    document->acl = packed_strings(&in, arena);
+    document->authority = (Authority)packed_below(&in, AUTHORITY_OFFICIAL + 1);
+    document->updated_at = packed_time(&in);
+    document->expires_at = packed_time(&in);
+    document->supersedes = packed_strings(&in, arena);
+    document->series = packed_string(&in);
+    block_finish(db, &in);
+}
+
+void label_encode(Buf *out, const Document *document)
+{
+    Document label = *document;
+    label.title = label.source = NULL;
+    label.expires_at = (Time){0};
+    if (!label.series && !label.supersedes.count) {
+        label.doc = "";
+        label.updated_at = (Time){0};
+    }
+    document_encode(out, &label);
+}
+
+void chunk_encode(Buf *out, const Chunk *chunk)
+{
+    packed_put_string(out, chunk->id);
+    packed_put_string(out, chunk->headings);
+    packed_put_number(out, chunk->first_line);
+    packed_put_number(out, chunk->last_line);
+    packed_put_number(out, chunk->tokens);
+    packed_put_span(out, chunk->text);
+}
+
+/* In a block, each chunk follows its document, or an empty span if that is as before. */
+bool chunk_read(Db *db, Arena *arena, uint32_t segment, uint32_t number, Candidate *candidate)
+{
+    Block block = block_get(db, segment, BLOCK_CHUNKS, number);
+    Packed in = {block.bytes};
+    Span encoded_document = span_of(""), encoded_chunk = span_of("");
+    for (uint64_t at = block.first; at <= number && !in.bad; at++) {
+        Span changed = packed_span(&in);
+        encoded_document = changed.size ? changed : encoded_document;
+        encoded_chunk = packed_span(&in);
+    }
+    Document *document = NEW(arena, Document);
+    document_decode(db, arena, read_copy(arena, encoded_document), document);
+    candidate->document = document;
+
+    Chunk *chunk = &candidate->chunk;
+    in = read_copy(arena, encoded_chunk);
+    chunk->id = packed_present_string(&in);
+    chunk->headings = packed_string(&in);
+    chunk->first_line = (uint32_t)packed_number(&in);
+    chunk->last_line = (uint32_t)packed_number(&in);
+    chunk->tokens = (uint32_t)packed_number(&in);
+    chunk->text = packed_span(&in);
+    block_finish(db, &in);
+    return !in.bad;
+}
+
+void labels_write(Db *db, Arena *arena, const Segment *segment)
+{
+    Buf out = buf_new(arena);
+    packed_put_number(&out, segment->labels.count);
+    for (size_t i = 0; i < segment->labels.count; i++) {
+        const Label *label = &segment->labels.items[i];
+        packed_put_span(&out, label->encoded);
+        packed_put_number(&out, label->chunks);
+        packed_put_number(&out, label->length);
+    }
+    block_put(db, segment->id, BLOCK_LABELS, (Block){.bytes = buf_span(&out)});
+}
+
+static void labels_read(Db *db, Arena *arena, Segment *segment)
+{
+    Packed in = block_read(db, arena, segment->id, BLOCK_LABELS);
+    segment->labels.count = packed_count(&in);
+    segment->labels.items = NEW_ARRAY(arena, Label, segment->labels.count);
+    uint64_t live = 0;
+    for (size_t i = 0; i < segment->labels.count; i++) {
+        Label *label = &segment->labels.items[i];
+        label->encoded = packed_span(&in);
+        label->chunks = packed_below(&in, segment->count + 1);
+        label->length = packed_number(&in);
+        document_decode(db, arena, (Packed){label->encoded}, &label->document);
+        live += label->chunks;
+    }
+    in.bad |= live != segment->live || segment->labels.count > LABEL_DEAD;
+    block_finish(db, &in);
+}
+
+void manifest_write(Db *db, Arena *arena, const Manifest *manifest)
+{
+    Buf out = buf_new(arena);
+    packed_put_string(&out, manifest->language);
+    packed_put_string(&out, manifest->model.location);
+    packed_put_string(&out, manifest->model.model);
+    packed_put_number(&out, manifest->model.dimension);
+    packed_put_number(&out, manifest->generation);
+    packed_put_number(&out, manifest->stamp);
+    packed_put_number(&out, manifest->segments.count);
+    for (size_t i = 0; i < manifest->segments.count; i++) {
+        const Segment *segment = &manifest->segments.items[i];
+        packed_put_number(&out, segment->id);
+        packed_put_number(&out, segment->count);
+        packed_put_number(&out, segment->live);
+        packed_put_number(&out, segment->full);
+        packed_put_time(&out, segment->first_expiry);
+    }
+    block_put(db, 0, BLOCK_MANIFEST, (Block){.bytes = buf_span(&out)});
+}
+
+void manifest_decode(Db *db, Arena *arena, Span bytes, Manifest *manifest)
+{
+    Packed in = {bytes};
+    *manifest = (Manifest){packed_present_string(&in)};
+    manifest->model.location = packed_string(&in);
+    manifest->model.model = packed_string(&in);
+    manifest->model.dimension = packed_below(&in, VECTOR_DIMENSION_LIMIT + 1);
+    manifest->generation = packed_number(&in);
+    manifest->stamp = packed_number(&in);
+    for (size_t left = packed_count(&in); left && !in.bad; left--) {
+        Segment segment = {(uint32_t)packed_below(&in, SEGMENT_LIMIT)};
+        segment.count = (uint32_t)packed_below(&in, POSTINGS_ITEM_LIMIT + 1);
+        segment.live = (uint32_t)packed_below(&in, segment.count + 1);
+        segment.full = packed_number(&in);
+        segment.first_expiry = packed_time(&in);
+        labels_read(db, arena, &segment);
+        LIST_PUSH(arena, &manifest->segments, segment);
+    }
+    block_finish(db, &in);
+}
+
+void manifest_read(Db *db, Arena *arena, Manifest *manifest)
+{
+    manifest_decode(db, arena, block_read(db, arena, 0, BLOCK_MANIFEST).rest, manifest);
+}
+
+static void *array_read(Db *db, Arena *arena, const Segment *segment, BlockKind kind, size_t size)
+{
+    Span bytes = block_get(db, segment->id, kind, 0).bytes;
+    if (bytes.size == segment->count * size)
+        return str_of(arena, bytes);
+    malformed(db);
+    return NULL;
+}
+
+ChunkColumns *columns_read(Db *db, Arena *arena, const Segment *segment)
+{
+    ChunkColumns *columns = array_read(db, arena, segment, BLOCK_COLUMNS, sizeof *columns);
+    for (size_t i = 0; columns && i < segment->count; i++) {
+        if (columns[i].label >= segment->labels.count && columns[i].label != LABEL_DEAD) {
+            malformed(db);
+            return NULL;
+        }
+    }
+    return columns;
+}
+
+const ChunkDates *dates_read(Db *db, Arena *arena, const Segment *segment)
+{
+    return array_read(db, arena, segment, BLOCK_DATES, sizeof(ChunkDates));
+}
+
+Postings postings_read(Db *db, const Segment *segment, uint64_t term)
+{
+    Postings postings;
+    Block block = block_get(db, segment->id, BLOCK_POSTINGS, postings_key(term));
+    if (postings_find(block.bytes, term, segment->count, &postings))
+        return postings;
+    malformed(db);
+    return (Postings){0};
+}
+
+uint64_t document_term(const char *doc)
+{
+    return hash64(span_of(doc), 1);
+}
+
+size_t vector_record_size(size_t dimension)
+{
+    return sizeof(uint64_t) + vector_sketch_size(dimension) + vector_code_size(dimension);
+}

@@ -1,0 +1,114 @@
+/* How the embedded index lies in SQLite. Private to local_*.c.
+ *
+ * Chunks are written in segments, and numbered within theirs. A segment is never added to: a
+ * changed file's chunks are marked dead and its new ones go into a new segment. All is kept in
+ * blocks, each of which states the range of numbers that it covers and has a checksum, so damage
+ * cannot pass for an answer. Readers record damage in the Db and go on with empty values. */
+#ifndef CTX_EVIDENCE_LOCAL_STORE_H
+#define CTX_EVIDENCE_LOCAL_STORE_H
+
+#include "evidence/index.h"
+#include "rank/postings.h"
+#include "store/db.h"
+#include "store/packed.h"
+
+extern const DbFormat local_format;
+
+/* In the order in which they are written. Segment 0 has the first two, and nothing else. */
+typedef enum {
+    BLOCK_MANIFEST,
+    BLOCK_CATALOG,
+    BLOCK_CHUNKS,   /* a few chunks of one file, with their documents */
+    BLOCK_VECTORS,  /* for each chunk: a digest of what was embedded, its sketch and its code */
+    BLOCK_SKETCHES, /* the sketches again, side by side for scanning */
+    BLOCK_POSTINGS,
+    BLOCK_LABELS,
+    BLOCK_COLUMNS, /* a ChunkColumns for each chunk */
+    BLOCK_DATES,   /* a ChunkDates for each chunk */
+} BlockKind;
+
+typedef struct {
+    uint32_t first, last;
+    Span bytes;
+} Block;
+
+void block_put(Db *db, uint32_t segment, BlockKind kind, Block block);
+/* The block that covers `number`. Its bytes last until the next call. */
+Block block_get(Db *db, uint32_t segment, BlockKind kind, uint32_t number);
+/* As block_get, for a block with `size` bytes for each number. It is empty after a failure. */
+Block block_get_array(Db *db, uint32_t segment, BlockKind kind, uint32_t number, size_t size);
+/* A reader of a copy of the one block of its kind. */
+Packed block_read(Db *db, Arena *arena, uint32_t segment, BlockKind kind);
+void block_finish(Db *db, const Packed *in);
+void blocks_delete(Db *db, uint32_t segment, BlockKind kind, uint32_t first, uint32_t last);
+void segment_delete(Db *db, uint32_t segment);
+
+/* What policy asks about, which many documents share. Only a revision's has `doc` and a date. */
+typedef struct {
+    Span encoded;
+    Document document;
+    uint64_t chunks, length; /* of the live chunks that bear it */
+} Label;
+
+enum { LABEL_DEAD = UINT16_MAX };
+
+typedef struct {
+    uint16_t label;
+    uint16_t length;
+} ChunkColumns;
+
+#define NO_DATE INT64_MIN
+
+typedef struct {
+    int64_t updated_at, expires_at;
+} ChunkDates;
+
+typedef struct {
+    uint32_t id;
+    uint32_t count, live;
+    bool full;
+    Time first_expiry;
+    LIST(Label) labels;
+} Segment;
+
+typedef struct {
+    const char *language;
+    EmbedderSpec model;
+    uint64_t generation;
+    uint64_t stamp; /* of all the files as they were listed; 0 if that proves nothing */
+    LIST(Segment) segments;
+} Manifest;
+
+/* `bytes` is the manifest's block, which it borrows. It reads the labels too. */
+void manifest_decode(Db *db, Arena *arena, Span bytes, Manifest *manifest);
+void manifest_read(Db *db, Arena *arena, Manifest *manifest);
+void manifest_write(Db *db, Arena *arena, const Manifest *manifest);
+void labels_write(Db *db, Arena *arena, const Segment *segment);
+
+/* A copy of BLOCK_COLUMNS or BLOCK_DATES, or NULL after a failure. */
+ChunkColumns *columns_read(Db *db, Arena *arena, const Segment *segment);
+const ChunkDates *dates_read(Db *db, Arena *arena, const Segment *segment);
+
+/* Lasts until the next block is read. */
+Postings postings_read(Db *db, const Segment *segment, uint64_t term);
+
+/* The term that all the chunks of a document hold. */
+uint64_t document_term(const char *doc);
+
+size_t vector_record_size(size_t dimension);
+
+void document_encode(Buf *out, const Document *document);
+void label_encode(Buf *out, const Document *document);
+void chunk_encode(Buf *out, const Chunk *chunk);
+/* Fills in the document and the chunk. False after a failure. */
+bool chunk_read(Db *db, Arena *arena, uint32_t segment, uint32_t number, Candidate *candidate);
+
+/* The back end's functions that deal with the file. */
+bool local_update(Arena *arena, const char *path, const IndexUpdate *update, IndexReport *report,
+                  Error *err);
+Index *local_open(Arena *arena, const char *path, Error *err);
+
+/* An index on an open store. `stamp` may be NULL. */
+Index *local_attach(Arena *arena, Db *db, uint64_t *stamp, Error *err);
+
+#endif
