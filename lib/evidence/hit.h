@@ -27,7 +27,6 @@ typedef struct {
     size_t pair_count;
     uint64_t particulars;
 
-    const char *injection;
     bool chosen;
     const char *reason, *detail; /* why it was left out, if not for its rank */
 } Hit;

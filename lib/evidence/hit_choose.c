@@ -72,7 +72,8 @@ static bool outranks(const Document *a, const Document *b)
 {
     if (a->authority != b->authority)
         return a->authority > b->authority;
-    return a->updated_at.set && (!b->updated_at.set || a->updated_at.seconds > b->updated_at.seconds);
+    return a->updated_at.set &&
+           (!b->updated_at.set || a->updated_at.seconds > b->updated_at.seconds);
 }
 
 size_t hits_drop_duplicates(Arena *arena, const HitList *hits, bool keep_copies)
@@ -85,12 +86,13 @@ size_t hits_drop_duplicates(Arena *arena, const HitList *hits, bool keep_copies)
         for (; !hit->reason && n < kept.count; n++) {
             Hit *other = hits->items[kept.items[n]];
             /* Texts that differ in a figure, or in what was asked about, say different things. */
-            bool repeats = keep_copies ? str_equal(hit->chunk.id, other->chunk.id)
-                                       : same_text(hit, other) ||
-                                             (hit->particulars == other->particulars &&
-                                              rough_likeness(&outlines[i], &outlines[kept.items[n]]) >
-                                                  DUPLICATE_LIKENESS - PLAIN_LIKENESS &&
-                                              likeness(hit, other) >= DUPLICATE_LIKENESS);
+            bool repeats = keep_copies
+                               ? str_equal(hit->chunk.id, other->chunk.id)
+                               : same_text(hit, other) ||
+                                     (hit->particulars == other->particulars &&
+                                      rough_likeness(&outlines[i], &outlines[kept.items[n]]) >
+                                          DUPLICATE_LIKENESS - PLAIN_LIKENESS &&
+                                      likeness(hit, other) >= DUPLICATE_LIKENESS);
             if (!repeats)
                 continue;
             bool better = outranks(hit->document, other->document);
@@ -148,7 +150,8 @@ static size_t best_open(const HitList *hits)
 HitList hits_choose(Arena *arena, const HitList *hits, const RetrieveOptions *options)
 {
     /* A reranker's order stands. */
-    const Outline *outlines = options->no_variety || options->rerank ? NULL : outlines_of(arena, hits);
+    const Outline *outlines =
+        options->no_variety || options->rerank ? NULL : outlines_of(arena, hits);
     HitList chosen = {0};
     size_t spent = 0;
     for (size_t at; chosen.count < options->count && (at = best_open(hits)) < hits->count;) {
@@ -159,8 +162,8 @@ HitList hits_choose(Arena *arena, const HitList *hits, const RetrieveOptions *op
             hit->detail = str_format(arena, "it scored %.4f, below --min-score", hit->score);
         } else if (options->token_budget && spent + hit->chunk.tokens > options->token_budget) {
             hit->reason = "budget";
-            hit->detail = str_format(arena, "it has %u tokens, and %zu were left", hit->chunk.tokens,
-                                     options->token_budget - spent);
+            hit->detail = str_format(arena, "it has %u tokens, and %zu were left",
+                                     hit->chunk.tokens, options->token_budget - spent);
         } else {
             hit->chosen = true;
             spent += hit->chunk.tokens;

@@ -58,8 +58,7 @@ bool hits_to_evidence(Arena *arena, const HitList *hits, const Request *caller, 
                          .authority = authority_names[document->authority],
                          .tenant = document->tenant,
                          .access = json_next(lines),
-                         .headings = hit->chunk.headings,
-                         .injection = hit->injection};
+                         .headings = hit->chunk.headings};
         if (!lines || (explain && !(item.explain = explanation(arena, hit, i + 1, err))))
             return false;
         LIST_PUSH(arena, evidence, item);
@@ -101,9 +100,10 @@ bool hits_account_for(Arena *arena, const HitList *hits, Why *why)
     if (!best)
         return false;
     why->reason = best->chosen ? "returned" : best->reason ? best->reason : "rank";
-    why->detail = best->chosen   ? str_format(arena, "as chunk %s", best->chunk.id)
-                  : best->reason ? best->detail
-                                 : str_format(arena, "its best chunk was candidate %zu, scoring %.4f",
-                                              rank, best->score);
+    why->detail = best->chosen ? str_format(arena, "as chunk %s", best->chunk.id)
+                  : best->reason
+                      ? best->detail
+                      : str_format(arena, "its best chunk was candidate %zu, scoring %.4f", rank,
+                                   best->score);
     return true;
 }

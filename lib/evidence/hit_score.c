@@ -30,8 +30,8 @@ Question question_of(Arena *arena, Analyzer *analyzer, const char *text)
     for (size_t i = 0; i < found.count; i++)
         all_common &= found.items[i].common;
     Question question = {0};
-    Term *terms =
-        NEW_ARRAY(arena, Term, found.count < POSTINGS_TERM_LIMIT ? found.count : POSTINGS_TERM_LIMIT);
+    Term *terms = NEW_ARRAY(arena, Term,
+                            found.count < POSTINGS_TERM_LIMIT ? found.count : POSTINGS_TERM_LIMIT);
     Map places = map_new(arena);
     for (size_t i = 0; i < found.count && question.terms.count < POSTINGS_TERM_LIMIT; i++) {
         const Term *term = &found.items[i];
@@ -132,8 +132,9 @@ static void score_hit(Scorer *scorer, Hit *hit, bool explain)
         hit->bm25 += score;
         hit->particulars ^= question->terms.items[i].hash;
         if (explain)
-            LIST_PUSH(scorer->arena, &hit->terms,
-                      (TermScore){question->terms.items[i].text.data, frequency, scorer->idfs[i], score});
+            LIST_PUSH(
+                scorer->arena, &hit->terms,
+                (TermScore){question->terms.items[i].text.data, frequency, scorer->idfs[i], score});
     }
     for (size_t i = 1; i < question->sequence.count; i++) {
         uint32_t a = question->sequence.items[i - 1], b = question->sequence.items[i];

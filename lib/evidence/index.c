@@ -50,7 +50,8 @@ static void add_line(Buf *out, const char *line)
 
 static Span add_chunk(Buf *out, const Document *document, const Chunk *chunk)
 {
-    bool titled = document->title && chunk->headings && str_starts(chunk->headings, document->title);
+    bool titled =
+        document->title && chunk->headings && str_starts(chunk->headings, document->title);
     add_line(out, titled ? NULL : document->title);
     add_line(out, chunk->headings);
     buf_add_span(out, chunk->text);

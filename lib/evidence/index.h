@@ -9,6 +9,8 @@
 #include "rank/bm25.h"
 #include "text/words.h"
 
+enum { DEFAULT_CHUNK_TOKENS = 400 };
+
 typedef struct {
     LIST(Source) sources; /* they replace those of their tenant; other tenants' stay */
     bool add;             /* all other sources stay */

@@ -60,8 +60,9 @@ Span catalog_encode(Arena *arena, const Catalog *catalog)
         packed_put_string(&out, source->source.tenant);
         packed_put_number(&out, source->source.authority);
         packed_put_number(&out, source->source.capped);
-        packed_put_number(&out, source->chunk_tokens);
-        packed_put_number(&out, source->dates);
+        packed_put_number(&out, source->read.chunk_tokens);
+        packed_put_number(&out, source->read.dates);
+        packed_put_strings(&out, &source->read.converters);
         packed_put_number(&out, source->settings);
         size_t end = done;
         while (end < catalog->files.count && catalog->files.items[end].source == source)
@@ -75,7 +76,7 @@ Span catalog_encode(Arena *arena, const Catalog *catalog)
 
 void catalog_read(Db *db, Arena *arena, Catalog *catalog)
 {
-    Packed in = block_read(db, arena, 0, BLOCK_CATALOG);
+    Packed in = blob_read(db, arena, 0, BLOB_CATALOG);
     *catalog = (Catalog){0};
     for (size_t left = packed_count(&in); left && !in.bad; left--) {
         CatalogSource *source = NEW(arena, CatalogSource);
@@ -85,14 +86,15 @@ void catalog_read(Db *db, Arena *arena, Catalog *catalog)
         source->source.tenant = packed_string(&in);
         source->source.authority = (Authority)packed_below(&in, AUTHORITY_OFFICIAL + 1);
         source->source.capped = packed_number(&in);
-        source->chunk_tokens = packed_number(&in);
-        source->dates = (DateOrigin)packed_below(&in, DATES_MTIME + 1);
+        source->read.chunk_tokens = packed_number(&in);
+        source->read.dates = (DateOrigin)packed_below(&in, DATES_MTIME + 1);
+        source->read.converters = packed_strings(&in, arena);
         source->settings = packed_number(&in);
         LIST_PUSH(arena, &catalog->sources, source);
         for (size_t files = packed_count(&in); files && !in.bad; files--)
             LIST_PUSH(arena, &catalog->files, decode_file(&in, arena, source));
     }
-    block_finish(db, &in);
+    blob_finish(db, &in);
 }
 
 size_t file_chunks(const CatalogFile *file)
@@ -103,21 +105,17 @@ size_t file_chunks(const CatalogFile *file)
     return chunks;
 }
 
-static uint64_t hash_numbers(const uint64_t *numbers, size_t count)
-{
-    return hash64((Span){(const char *)numbers, count * sizeof *numbers}, 0) | 1;
-}
-
 /* A file system's clock moves in steps. A file that changed within the present step could change
  * again and keep its times, so they prove nothing yet. */
-static uint64_t file_stamp(const SourceFile *file, uint64_t dates_stamp, int64_t now_ns)
+static uint64_t file_stamp(const SourceFile *file, int64_t now_ns)
 {
-    int64_t step = file->changed_ns % (NS_PER_SECOND / 100) ? NS_PER_SECOND / 20 : 2 * NS_PER_SECOND;
+    int64_t step =
+        file->changed_ns % (NS_PER_SECOND / 100) ? NS_PER_SECOND / 20 : 2 * NS_PER_SECOND;
     if (file->changed_ns + step > now_ns)
         return 0;
     const uint64_t facts[] = {(uint64_t)file->size, (uint64_t)file->modified_ns,
-                              (uint64_t)file->changed_ns, file->inode, dates_stamp};
-    return hash_numbers(facts, COUNT_OF(facts));
+                              (uint64_t)file->changed_ns, file->inode, file->stamp};
+    return hash64((Span){(const char *)facts, sizeof facts}, 0) | 1;
 }
 
 /* The index itself, or its draft or journal, when it lies within a source. */
@@ -138,7 +136,8 @@ bool catalog_list_source(Arena *arena, CatalogSource *source, const char *index_
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     Listing listing = {0};
-    if (!source_list(arena, &source->source, &listing, err))
+    if (!source_list(arena, &source->source, &listing, err) ||
+        !files_prepare(arena, &source->source, &source->read, &listing, err))
         return false;
     if (index_path)
         index_path = path_join(arena, path_real(arena, path_folder(arena, index_path)),
@@ -148,8 +147,7 @@ bool catalog_list_source(Arena *arena, CatalogSource *source, const char *index_
         const SourceFile *file = &listing.files.items[i];
         if (is_index_file(arena, file->path, index_path))
             continue;
-        uint64_t stamp =
-            file_stamp(file, source->dates_stamp, now.tv_sec * NS_PER_SECOND + now.tv_nsec);
+        uint64_t stamp = file_stamp(file, now.tv_sec * NS_PER_SECOND + now.tv_nsec);
         LIST_PUSH(arena, &listed->files, (CatalogFile){source, file->doc, stamp, .listed = file});
         LIST_PUSH(arena, &report->inputs, file->path);
     }
@@ -166,8 +164,7 @@ bool catalog_list(Arena *arena, const IndexUpdate *update, const char *index_pat
     *listed = (Catalog){0};
     for (size_t i = 0; i < update->sources.count; i++) {
         CatalogSource *source = NEW(arena, CatalogSource);
-        *source = (CatalogSource){update->sources.items[i], update->read.chunk_tokens,
-                                  update->read.dates};
+        *source = (CatalogSource){update->sources.items[i], update->read};
         source->settings = source_settings(arena, &source->source, &update->read);
         if (!catalog_list_source(arena, source, index_path, listed, report, err))
             return false;
@@ -199,8 +196,7 @@ static bool digest_file(void *context, size_t job, size_t worker, Error *err)
     int fd = open(file->listed->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return true;
-    uint64_t digest = file->source->dates == DATES_MTIME ? (uint64_t)file->listed->modified_ns
-                                                         : file->source->dates_stamp;
+    uint64_t digest = file->listed->stamp;
     char bytes[64 * 1024];
     ssize_t got;
     while ((got = read(fd, bytes, sizeof bytes)) > 0)

@@ -11,17 +11,15 @@ typedef struct {
 
 typedef struct {
     Source source; /* its path is absolute once stored */
-    size_t chunk_tokens;
-    DateOrigin dates;
-    uint64_t settings;    /* a digest of all that decides how its files are read */
-    uint64_t dates_stamp; /* not stored: it changes when git's dates may have */
+    ReadOptions read;
+    uint64_t settings; /* as source_settings gives it */
 } CatalogSource;
 
 typedef struct CatalogFile {
     const CatalogSource *source;
     const char *doc;
-    uint64_t stamp;  /* of its size, times and inode; 0 if it changed too lately to trust them */
-    uint64_t digest; /* of its bytes; 0 if unknown */
+    uint64_t stamp;  /* of its size, times and reading; 0 if it changed too lately to trust them */
+    uint64_t digest; /* of its bytes and reading; 0 if unknown */
     LIST(Extent) extents;
     SkippedList skipped;
 

@@ -29,7 +29,7 @@ bool local_contents(Arena *arena, const char *path, IndexContents *contents, Err
     *contents = (IndexContents){manifest.language, manifest.model};
     for (size_t i = 0, done = 0; i < catalog.sources.count; i++) {
         const CatalogSource *source = catalog.sources.items[i];
-        SourceSummary summary = {source->source, source->chunk_tokens};
+        SourceSummary summary = {source->source, source->read.chunk_tokens};
         for (; done < catalog.files.count && catalog.files.items[done].source == source; done++) {
             const CatalogFile *file = &catalog.files.items[done];
             summary.files++;
@@ -46,12 +46,13 @@ bool local_contents(Arena *arena, const char *path, IndexContents *contents, Err
 static void verify_segment(Db *db, Arena *scratch, const Segment *segment, size_t dimension)
 {
     for (uint64_t key = 0; key <= UINT32_MAX;)
-        key = (uint64_t)block_get(db, segment->id, BLOCK_POSTINGS, (uint32_t)key).last + 1;
-    const size_t sizes[] = {[BLOCK_VECTORS] = vector_record_size(dimension),
-                            [BLOCK_SKETCHES] = vector_sketch_size(dimension)};
-    for (BlockKind kind = BLOCK_VECTORS; dimension && kind <= BLOCK_SKETCHES; kind++) {
+        key = (uint64_t)blob_get(db, segment->id, BLOB_POSTINGS, (uint32_t)key).last + 1;
+    const size_t sizes[] = {[BLOB_VECTORS] = vector_record_size(dimension),
+                            [BLOB_SKETCHES] = vector_sketch_size(dimension)};
+    for (BlobKind kind = BLOB_VECTORS; dimension && kind <= BLOB_SKETCHES; kind++) {
         for (uint64_t at = 0; at < segment->count;)
-            at = (uint64_t)block_get_array(db, segment->id, kind, (uint32_t)at, sizes[kind]).last + 1;
+            at =
+                (uint64_t)blob_get_array(db, segment->id, kind, (uint32_t)at, sizes[kind]).last + 1;
     }
     dates_read(db, scratch, segment);
     const ChunkColumns *columns = columns_read(db, scratch, segment);
@@ -120,7 +121,8 @@ bool local_changes(Arena *arena, const char *path, const Source *moved, size_t m
         if (file->previous)
             file->previous->retained = true;
         if (file->unread)
-            LIST_PUSH(arena, changes, (FileChange){file->doc, file->previous ? "changed" : "added"});
+            LIST_PUSH(arena, changes,
+                      (FileChange){file->doc, file->previous ? "changed" : "added"});
     }
     for (size_t i = 0; i < stored.files.count; i++) {
         if (!stored.files.items[i].retained)

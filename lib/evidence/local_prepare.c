@@ -11,9 +11,17 @@
 /* The threads' analyzers are renewed so as to remember no more than VOCABULARY terms in all. */
 enum { BATCH_BYTES = 128 * 1024, VOCABULARY = 500 * 1000 };
 
+/* The parts of a file take turns, so that it is always the later of two like ids that goes. */
+typedef struct {
+    DocumentsSeen seen;
+    size_t turn;
+} Repeats;
+
 typedef struct {
     FilePart part;
     CatalogFile *file;
+    Repeats *repeats;
+    size_t turn;
 } FileJob;
 
 typedef struct {
@@ -51,14 +59,16 @@ typedef struct {
     Manifest *manifest;
     SegmentWriter *writer;
     int64_t done;
+    pthread_cond_t turn_ended;
+    size_t first_failed; /* batch; those after it need not wait their turn */
 } Build;
 
 static bool ready_worker(const Build *build, Worker *worker, Error *err)
 {
     if (!worker->reader) {
         worker->reader = document_reader_new(worker->arena, &build->update->read, err);
-        if (!worker->reader || (build->model.location &&
-                                !(worker->embedder = embedder_open(worker->arena, &build->model, err))))
+        if (!worker->reader || (build->model.location && !(worker->embedder = embedder_open(
+                                                               worker->arena, &build->model, err))))
             return false;
     }
     arena_reset(worker->scratch);
@@ -192,38 +202,56 @@ static bool write_batch(Build *build, const Worker *worker, const Batch *batch, 
     return db_check(build->db, err);
 }
 
-static void note_skipped(Build *build, CatalogFile *file, const SkippedList *skipped)
+static bool sift_part(Build *build, size_t batch, Arena *arena, const FileJob *job,
+                      DocumentList *documents, SkippedList *skipped, Error *err)
 {
     pthread_mutex_lock(&build->lock);
+    while (job->repeats->turn != job->turn && build->first_failed > batch)
+        pthread_cond_wait(&build->turn_ended, &build->lock);
+    bool ok = job->repeats->turn == job->turn
+                  ? documents_drop_repeats(&job->repeats->seen, build->arena, &job->part, arena,
+                                           documents, skipped, err)
+                  : FAIL(err, STATUS_FAILED, "internal", "an earlier part of the file failed");
+    job->repeats->turn += ok;
     for (size_t i = 0; i < skipped->count; i++)
-        LIST_PUSH(build->arena, &file->skipped,
-                  (Skipped){{file->doc, skipped->items[i].place.line},
+        LIST_PUSH(build->arena, &job->file->skipped,
+                  (Skipped){{job->file->doc, skipped->items[i].place.line},
                             str_copy(build->arena, skipped->items[i].cause)});
+    pthread_cond_broadcast(&build->turn_ended);
     pthread_mutex_unlock(&build->lock);
+    return ok;
 }
 
-static bool run_batch(void *context, size_t number, size_t thread, Error *err)
+static bool prepare_batch(Build *build, Worker *worker, size_t number, Error *err)
 {
-    Build *build = context;
-    Worker *worker = &build->workers[thread];
     const Batch *batch = &build->batches.items[number];
-    if (!ready_worker(build, worker, err))
-        return false;
     for (size_t i = batch->first; i < batch->first + batch->count; i++) {
         const FileJob *job = &build->jobs.items[i];
         DocumentList documents = {0};
         SkippedList skipped = {0};
         if (!document_read(worker->reader, worker->scratch, &job->part, &documents, &skipped, err))
             return false;
+        bool plain = !job->part.offset && job->part.size == job->part.file->size &&
+                     documents.count == 1 && !skipped.count;
+        if (!plain && !sift_part(build, number, worker->scratch, job, &documents, &skipped, err))
+            return false;
         for (size_t n = 0; n < documents.count; n++)
             prepare_document(worker, job->file, &documents.items[n]);
-        if (skipped.count)
-            note_skipped(build, job->file, &skipped);
     }
-    if (worker->embedder && !embed_chunks(build, worker, err))
-        return false;
+    return !worker->embedder || embed_chunks(build, worker, err);
+}
+
+static bool run_batch(void *context, size_t number, size_t thread, Error *err)
+{
+    Build *build = context;
+    Worker *worker = &build->workers[thread];
+    bool ok = ready_worker(build, worker, err) && prepare_batch(build, worker, number, err);
     pthread_mutex_lock(&build->lock);
-    bool ok = write_batch(build, worker, batch, err);
+    ok = ok && write_batch(build, worker, &build->batches.items[number], err);
+    if (!ok && number < build->first_failed) {
+        build->first_failed = number;
+        pthread_cond_broadcast(&build->turn_ended);
+    }
     pthread_mutex_unlock(&build->lock);
     return ok;
 }
@@ -231,6 +259,7 @@ static bool run_batch(void *context, size_t number, size_t thread, Error *err)
 static bool plan_file(Build *build, CatalogFile *file, Error *err)
 {
     FilePartList parts = {0};
+    Repeats *repeats = NEW(build->arena, Repeats);
     if (!file_parts(build->arena, &file->source->source, file->listed, &parts, err))
         return false;
     for (size_t i = 0; i < parts.count; i++) {
@@ -241,16 +270,9 @@ static bool plan_file(Build *build, CatalogFile *file, Error *err)
         batch->count++;
         batch->size += parts.items[i].size;
         build->total += parts.items[i].size;
-        LIST_PUSH(build->arena, &build->jobs, (FileJob){parts.items[i], file});
+        LIST_PUSH(build->arena, &build->jobs, (FileJob){parts.items[i], file, repeats, i});
     }
     return true;
-}
-
-static int by_line(const void *left, const void *right)
-{
-    const Skipped *a = left, *b = right;
-    int order = ORDER(a->place.line, b->place.line);
-    return order ? order : str_compare(a->cause, b->cause);
 }
 
 bool writer_add_files(SegmentWriter *writer, Arena *arena, Db *db, Manifest *manifest,
@@ -263,7 +285,9 @@ bool writer_add_files(SegmentWriter *writer, Arena *arena, Db *db, Manifest *man
                    .arena = arena,
                    .db = db,
                    .manifest = manifest,
-                   .writer = writer};
+                   .writer = writer,
+                   .turn_ended = PTHREAD_COND_INITIALIZER,
+                   .first_failed = SIZE_MAX};
     for (size_t i = 0; i < listed->files.count; i++) {
         if (listed->files.items[i].unread && !plan_file(&build, &listed->files.items[i], err))
             return false;
@@ -272,10 +296,9 @@ bool writer_add_files(SegmentWriter *writer, Arena *arena, Db *db, Manifest *man
     build.threads = update->threads ? update->threads : parallel_cores();
     build.workers = NEW_ARRAY(threads, Worker, build.threads);
     for (size_t i = 0; i < build.threads; i++)
-        build.workers[i] = (Worker){arena_child(threads), arena_child(threads), arena_child(threads)};
+        build.workers[i] =
+            (Worker){arena_child(threads), arena_child(threads), arena_child(threads)};
     bool ok = parallel_run(build.batches.count, build.threads, run_batch, &build, err);
     arena_free(threads);
-    for (size_t i = 0; i < listed->files.count; i++)
-        LIST_SORT(&listed->files.items[i].skipped, by_line);
     return ok;
 }

@@ -42,7 +42,7 @@ typedef struct {
 static void begin(LocalIndex *local)
 {
     db_begin_read(local->db);
-    Span bytes = block_get(local->db, 0, BLOCK_MANIFEST, 0).bytes;
+    Span bytes = blob_get(local->db, 0, BLOB_MANIFEST, 0).bytes;
     if (bytes.size && bytes.size == local->manifest_bytes.size &&
         memcmp(bytes.data, local->manifest_bytes.data, bytes.size) == 0)
         return;
@@ -108,14 +108,15 @@ static bool judge_chunks(Search *search, View *view, const uint8_t *by_label, bo
     if (columns) {
         uint8_t *standings = view->standings = arena_alloc(search->arena, segment->count);
         for (size_t i = 0; i < segment->count; i++)
-            standings[i] = columns[i].label == LABEL_DEAD ? STANDING_HIDDEN : by_label[columns[i].label];
+            standings[i] =
+                columns[i].label == LABEL_DEAD ? STANDING_HIDDEN : by_label[columns[i].label];
         apply_supersession(search, view, columns);
         size_t chunks = 0, length = 0;
         for (size_t i = 0; i < segment->count; i++) {
             if (dates && standings[i] == STANDING_USABLE)
-                standings[i] = (uint8_t)standing_by_dates(date_of(dates[i].updated_at),
-                                                          date_of(dates[i].expires_at),
-                                                          search->query->filter);
+                standings[i] =
+                    (uint8_t)standing_by_dates(date_of(dates[i].updated_at),
+                                               date_of(dates[i].expires_at), search->query->filter);
             bool usable = standings[i] == STANDING_USABLE;
             chunks += usable;
             length += usable ? columns[i].length : 0;
@@ -227,20 +228,20 @@ static void search_words(Search *search)
     best_trim(&search->unusable);
 }
 
-static double cosine(const Search *search, const VectorQuery *vector, uint64_t place, Block *last,
+static double cosine(const Search *search, const VectorQuery *vector, uint64_t place, Blob *last,
                      uint64_t *last_place)
 {
     size_t size = vector_record_size(search->dimension);
     uint32_t number = (uint32_t)place;
     if (!last->bytes.size || place >> 32 != *last_place >> 32 || number < last->first ||
         number > last->last)
-        *last = block_get_array(search->db, search->views.items[place >> 32].segment->id,
-                                BLOCK_VECTORS, number, size);
+        *last = blob_get_array(search->db, search->views.items[place >> 32].segment->id,
+                               BLOB_VECTORS, number, size);
     *last_place = place;
     size_t end = (size_t)(number - last->first + 1) * size;
-    return last->bytes.size
-               ? vector_similarity(vector, last->bytes.data + end - vector_code_size(search->dimension))
-               : 0;
+    return last->bytes.size ? vector_similarity(vector, last->bytes.data + end -
+                                                            vector_code_size(search->dimension))
+                            : 0;
 }
 
 static void scan_sketches(const Search *search, const VectorQuery *vector, size_t at, Best *near)
@@ -249,14 +250,14 @@ static void scan_sketches(const Search *search, const VectorQuery *vector, size_
     const View *view = &search->views.items[at];
     size_t size = vector_sketch_size(search->dimension);
     for (uint32_t next = 0; next < view->segment->count;) {
-        Block block = block_get_array(search->db, view->segment->id, BLOCK_SKETCHES, next, size);
-        if (!block.bytes.size)
+        Blob blob = blob_get_array(search->db, view->segment->id, BLOB_SKETCHES, next, size);
+        if (!blob.bytes.size)
             return;
-        uint32_t end = block.last < view->segment->count ? block.last + 1 : view->segment->count;
+        uint32_t end = blob.last < view->segment->count ? blob.last + 1 : view->segment->count;
         while (next < end) {
             int32_t scores[STRIDE];
             uint32_t count = end - next < STRIDE ? end - next : STRIDE;
-            vector_scan(vector, block.bytes.data + (next - block.first) * size, count, scores);
+            vector_scan(vector, blob.bytes.data + (next - blob.first) * size, count, scores);
             for (uint32_t i = 0; i < count; i++) {
                 if (scores[i] >= near->floor &&
                     (!view->standings || view->standings[next + i] == STANDING_USABLE))
@@ -280,11 +281,12 @@ static Best search_vectors(const Search *search, const VectorQuery *vector)
     best_trim(&near);
     LIST_SORT(&near.kept, by_place);
     Best nearest = best_new(search->arena, search->query->depth);
-    Block block = {0};
-    uint64_t block_place = 0;
+    Blob blob = {0};
+    uint64_t blob_place = 0;
     for (size_t i = 0; i < near.kept.count; i++) {
         uint64_t place = near.kept.items[i].item;
-        best_offer(&nearest, (int64_t)(cosine(search, vector, place, &block, &block_place) * COSINE_SCALE),
+        best_offer(&nearest,
+                   (int64_t)(cosine(search, vector, place, &blob, &blob_place) * COSINE_SCALE),
                    place);
     }
     best_trim(&nearest);
@@ -308,7 +310,7 @@ static void fetch(Search *search, const Best *found, size_t count, const VectorQ
                         (uint32_t)place, &candidate))
             return;
         if (vector)
-            candidate.meaning = cosine(search, vector, place, &(Block){0}, &(uint64_t){0});
+            candidate.meaning = cosine(search, vector, place, &(Blob){0}, &(uint64_t){0});
         LIST_PUSH(search->arena, &search->matches->candidates, candidate);
     }
 }
@@ -321,7 +323,11 @@ static bool search_index(Index *index, Arena *arena, const Query *query, Matches
         db_script(local->db, "PRAGMA cache_size=-65536");
     begin(local);
     *matches = (Matches){.holders = NEW_ARRAY(arena, size_t, query->terms.count)};
-    Search search = {local->db, arena, query, matches, index->model.dimension,
+    Search search = {local->db,
+                     arena,
+                     query,
+                     matches,
+                     index->model.dimension,
                      .usable = best_new(arena, query->depth),
                      .unusable = best_new(arena, UNUSABLE_DEPTH)};
     for (size_t i = 0; i < local->manifest.segments.count; i++) {

@@ -11,7 +11,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the index is little-e
 enum { SEGMENT_LIMIT = 1 << 22 };
 
 static const char *const steps[] = {
-    "CREATE TABLE block(key INTEGER PRIMARY KEY, first, checksum, bytes)",
+    "CREATE TABLE blob(key INTEGER PRIMARY KEY, first, checksum, bytes)",
 };
 
 const DbFormat local_format = {
@@ -23,50 +23,50 @@ const DbFormat local_format = {
     .file_mode = 0666,
 };
 
-static int64_t block_key(uint32_t segment, BlockKind kind, uint32_t last)
+static int64_t blob_key(uint32_t segment, BlobKind kind, uint32_t last)
 {
     return (int64_t)segment << 40 | (int64_t)kind << 32 | last;
 }
 
-static int64_t block_checksum(int64_t key, Block block)
+static int64_t blob_checksum(int64_t key, Blob blob)
 {
-    return (int64_t)packed_checksum(block.bytes, (uint64_t)key * 0x100000001b3U + block.first);
+    return (int64_t)packed_checksum(blob.bytes, (uint64_t)key * 0x100000001b3U + blob.first);
 }
 
-void block_put(Db *db, uint32_t segment, BlockKind kind, Block block)
+void blob_put(Db *db, uint32_t segment, BlobKind kind, Blob blob)
 {
-    int64_t key = block_key(segment, kind, block.last);
-    DB_RUN(db, "REPLACE INTO block VALUES(?,?,?,?)", db_integer(key), db_integer(block.first),
-           db_integer(block_checksum(key, block)), db_blob(block.bytes));
+    int64_t key = blob_key(segment, kind, blob.last);
+    DB_RUN(db, "REPLACE INTO blob VALUES(?,?,?,?)", db_integer(key), db_integer(blob.first),
+           db_integer(blob_checksum(key, blob)), db_blob(blob.bytes));
 }
 
-Block block_get(Db *db, uint32_t segment, BlockKind kind, uint32_t number)
+Blob blob_get(Db *db, uint32_t segment, BlobKind kind, uint32_t number)
 {
-    DbQuery *row = DB_QUERY(db, "SELECT * FROM block WHERE key>=?",
-                            db_integer(block_key(segment, kind, number)));
+    DbQuery *row = DB_QUERY(db, "SELECT * FROM blob WHERE key>=?",
+                            db_integer(blob_key(segment, kind, number)));
     if (db_row(row)) {
         int64_t key = db_column_integer(row, 0);
-        Block block = {(uint32_t)db_column_integer(row, 1), (uint32_t)key, db_column_bytes(row, 3)};
-        if (key == block_key(segment, kind, block.last) && block.first <= number &&
-            number <= block.last && block_checksum(key, block) == db_column_integer(row, 2))
-            return block;
+        Blob blob = {(uint32_t)db_column_integer(row, 1), (uint32_t)key, db_column_bytes(row, 3)};
+        if (key == blob_key(segment, kind, blob.last) && blob.first <= number &&
+            number <= blob.last && blob_checksum(key, blob) == db_column_integer(row, 2))
+            return blob;
     }
-    db_damaged(db, "a block is missing or altered; build it again with ctx-index --rebuild");
-    return (Block){number, UINT32_MAX, span_of("")};
+    db_damaged(db, "a blob is missing or altered; build it again with ctx-index --rebuild");
+    return (Blob){number, UINT32_MAX, span_of("")};
 }
 
 static void malformed(Db *db)
 {
-    db_damaged(db, "a block is malformed; build it again with ctx-index --rebuild");
+    db_damaged(db, "a blob is malformed; build it again with ctx-index --rebuild");
 }
 
-Block block_get_array(Db *db, uint32_t segment, BlockKind kind, uint32_t number, size_t size)
+Blob blob_get_array(Db *db, uint32_t segment, BlobKind kind, uint32_t number, size_t size)
 {
-    Block block = block_get(db, segment, kind, number);
-    if (block.bytes.size == ((size_t)block.last - block.first + 1) * size)
-        return block;
+    Blob blob = blob_get(db, segment, kind, number);
+    if (blob.bytes.size == ((size_t)blob.last - blob.first + 1) * size)
+        return blob;
     malformed(db);
-    return (Block){number, UINT32_MAX, span_of("")};
+    return (Blob){number, UINT32_MAX, span_of("")};
 }
 
 static Packed read_copy(Arena *arena, Span bytes)
@@ -74,12 +74,12 @@ static Packed read_copy(Arena *arena, Span bytes)
     return (Packed){{str_of(arena, bytes), bytes.size}};
 }
 
-Packed block_read(Db *db, Arena *arena, uint32_t segment, BlockKind kind)
+Packed blob_read(Db *db, Arena *arena, uint32_t segment, BlobKind kind)
 {
-    return read_copy(arena, block_get(db, segment, kind, 0).bytes);
+    return read_copy(arena, blob_get(db, segment, kind, 0).bytes);
 }
 
-void block_finish(Db *db, const Packed *in)
+void blob_finish(Db *db, const Packed *in)
 {
     if (in->bad || in->rest.size)
         malformed(db);
@@ -87,17 +87,17 @@ void block_finish(Db *db, const Packed *in)
 
 static void delete_keys(Db *db, int64_t first, int64_t last)
 {
-    DB_RUN(db, "DELETE FROM block WHERE key BETWEEN ? AND ?", db_integer(first), db_integer(last));
+    DB_RUN(db, "DELETE FROM blob WHERE key BETWEEN ? AND ?", db_integer(first), db_integer(last));
 }
 
-void blocks_delete(Db *db, uint32_t segment, BlockKind kind, uint32_t first, uint32_t last)
+void blobs_delete(Db *db, uint32_t segment, BlobKind kind, uint32_t first, uint32_t last)
 {
-    delete_keys(db, block_key(segment, kind, first), block_key(segment, kind, last));
+    delete_keys(db, blob_key(segment, kind, first), blob_key(segment, kind, last));
 }
 
 void segment_delete(Db *db, uint32_t segment)
 {
-    delete_keys(db, block_key(segment, 0, 0), block_key(segment + 1, 0, 0) - 1);
+    delete_keys(db, blob_key(segment, 0, 0), blob_key(segment + 1, 0, 0) - 1);
 }
 
 void document_encode(Buf *out, const Document *document)
@@ -130,7 +130,7 @@ static void document_decode(Db *db, Arena *arena, Packed in, Document *document)
     document->expires_at = packed_time(&in);
     document->supersedes = packed_strings(&in, arena);
     document->series = packed_string(&in);
-    block_finish(db, &in);
+    blob_finish(db, &in);
 }
 
 void label_encode(Buf *out, const Document *document)
@@ -155,13 +155,13 @@ void chunk_encode(Buf *out, const Chunk *chunk)
     packed_put_span(out, chunk->text);
 }
 
-/* In a block, each chunk follows its document, or an empty span if that is as before. */
+/* In a blob, each chunk follows its document, or an empty span if that is as before. */
 bool chunk_read(Db *db, Arena *arena, uint32_t segment, uint32_t number, Candidate *candidate)
 {
-    Block block = block_get(db, segment, BLOCK_CHUNKS, number);
-    Packed in = {block.bytes};
+    Blob blob = blob_get(db, segment, BLOB_CHUNKS, number);
+    Packed in = {blob.bytes};
     Span encoded_document = span_of(""), encoded_chunk = span_of("");
-    for (uint64_t at = block.first; at <= number && !in.bad; at++) {
+    for (uint64_t at = blob.first; at <= number && !in.bad; at++) {
         Span changed = packed_span(&in);
         encoded_document = changed.size ? changed : encoded_document;
         encoded_chunk = packed_span(&in);
@@ -178,7 +178,7 @@ bool chunk_read(Db *db, Arena *arena, uint32_t segment, uint32_t number, Candida
     chunk->last_line = (uint32_t)packed_number(&in);
     chunk->tokens = (uint32_t)packed_number(&in);
     chunk->text = packed_span(&in);
-    block_finish(db, &in);
+    blob_finish(db, &in);
     return !in.bad;
 }
 
@@ -192,12 +192,12 @@ void labels_write(Db *db, Arena *arena, const Segment *segment)
         packed_put_number(&out, label->chunks);
         packed_put_number(&out, label->length);
     }
-    block_put(db, segment->id, BLOCK_LABELS, (Block){.bytes = buf_span(&out)});
+    blob_put(db, segment->id, BLOB_LABELS, (Blob){.bytes = buf_span(&out)});
 }
 
 static void labels_read(Db *db, Arena *arena, Segment *segment)
 {
-    Packed in = block_read(db, arena, segment->id, BLOCK_LABELS);
+    Packed in = blob_read(db, arena, segment->id, BLOB_LABELS);
     segment->labels.count = packed_count(&in);
     segment->labels.items = NEW_ARRAY(arena, Label, segment->labels.count);
     uint64_t live = 0;
@@ -210,7 +210,7 @@ static void labels_read(Db *db, Arena *arena, Segment *segment)
         live += label->chunks;
     }
     in.bad |= live != segment->live || segment->labels.count > LABEL_DEAD;
-    block_finish(db, &in);
+    blob_finish(db, &in);
 }
 
 void manifest_write(Db *db, Arena *arena, const Manifest *manifest)
@@ -231,7 +231,7 @@ void manifest_write(Db *db, Arena *arena, const Manifest *manifest)
         packed_put_number(&out, segment->full);
         packed_put_time(&out, segment->first_expiry);
     }
-    block_put(db, 0, BLOCK_MANIFEST, (Block){.bytes = buf_span(&out)});
+    blob_put(db, 0, BLOB_MANIFEST, (Blob){.bytes = buf_span(&out)});
 }
 
 void manifest_decode(Db *db, Arena *arena, Span bytes, Manifest *manifest)
@@ -252,17 +252,17 @@ void manifest_decode(Db *db, Arena *arena, Span bytes, Manifest *manifest)
         labels_read(db, arena, &segment);
         LIST_PUSH(arena, &manifest->segments, segment);
     }
-    block_finish(db, &in);
+    blob_finish(db, &in);
 }
 
 void manifest_read(Db *db, Arena *arena, Manifest *manifest)
 {
-    manifest_decode(db, arena, block_read(db, arena, 0, BLOCK_MANIFEST).rest, manifest);
+    manifest_decode(db, arena, blob_read(db, arena, 0, BLOB_MANIFEST).rest, manifest);
 }
 
-static void *array_read(Db *db, Arena *arena, const Segment *segment, BlockKind kind, size_t size)
+static void *array_read(Db *db, Arena *arena, const Segment *segment, BlobKind kind, size_t size)
 {
-    Span bytes = block_get(db, segment->id, kind, 0).bytes;
+    Span bytes = blob_get(db, segment->id, kind, 0).bytes;
     if (bytes.size == segment->count * size)
         return str_of(arena, bytes);
     malformed(db);
@@ -271,7 +271,7 @@ static void *array_read(Db *db, Arena *arena, const Segment *segment, BlockKind 
 
 ChunkColumns *columns_read(Db *db, Arena *arena, const Segment *segment)
 {
-    ChunkColumns *columns = array_read(db, arena, segment, BLOCK_COLUMNS, sizeof *columns);
+    ChunkColumns *columns = array_read(db, arena, segment, BLOB_COLUMNS, sizeof *columns);
     for (size_t i = 0; columns && i < segment->count; i++) {
         if (columns[i].label >= segment->labels.count && columns[i].label != LABEL_DEAD) {
             malformed(db);
@@ -283,14 +283,14 @@ ChunkColumns *columns_read(Db *db, Arena *arena, const Segment *segment)
 
 const ChunkDates *dates_read(Db *db, Arena *arena, const Segment *segment)
 {
-    return array_read(db, arena, segment, BLOCK_DATES, sizeof(ChunkDates));
+    return array_read(db, arena, segment, BLOB_DATES, sizeof(ChunkDates));
 }
 
 Postings postings_read(Db *db, const Segment *segment, uint64_t term)
 {
     Postings postings;
-    Block block = block_get(db, segment->id, BLOCK_POSTINGS, postings_key(term));
-    if (postings_find(block.bytes, term, segment->count, &postings))
+    Blob blob = blob_get(db, segment->id, BLOB_POSTINGS, postings_key(term));
+    if (postings_find(blob.bytes, term, segment->count, &postings))
         return postings;
     malformed(db);
     return (Postings){0};

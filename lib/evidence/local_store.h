@@ -2,7 +2,7 @@
  *
  * Chunks are written in segments, and numbered within theirs. A segment is never added to: a
  * changed file's chunks are marked dead and its new ones go into a new segment. All is kept in
- * blocks, each of which states the range of numbers that it covers and has a checksum, so damage
+ * blobs, each of which states the range of numbers that it covers and has a checksum, so damage
  * cannot pass for an answer. Readers record damage in the Db and go on with empty values. */
 #ifndef CTX_EVIDENCE_LOCAL_STORE_H
 #define CTX_EVIDENCE_LOCAL_STORE_H
@@ -16,31 +16,31 @@ extern const DbFormat local_format;
 
 /* In the order in which they are written. Segment 0 has the first two, and nothing else. */
 typedef enum {
-    BLOCK_MANIFEST,
-    BLOCK_CATALOG,
-    BLOCK_CHUNKS,   /* a few chunks of one file, with their documents */
-    BLOCK_VECTORS,  /* for each chunk: a digest of what was embedded, its sketch and its code */
-    BLOCK_SKETCHES, /* the sketches again, side by side for scanning */
-    BLOCK_POSTINGS,
-    BLOCK_LABELS,
-    BLOCK_COLUMNS, /* a ChunkColumns for each chunk */
-    BLOCK_DATES,   /* a ChunkDates for each chunk */
-} BlockKind;
+    BLOB_MANIFEST,
+    BLOB_CATALOG,
+    BLOB_CHUNKS,   /* a few chunks of one file, with their documents */
+    BLOB_VECTORS,  /* for each chunk: a digest of what was embedded, its sketch and its code */
+    BLOB_SKETCHES, /* the sketches again, side by side for scanning */
+    BLOB_POSTINGS,
+    BLOB_LABELS,
+    BLOB_COLUMNS, /* a ChunkColumns for each chunk */
+    BLOB_DATES,   /* a ChunkDates for each chunk */
+} BlobKind;
 
 typedef struct {
     uint32_t first, last;
     Span bytes;
-} Block;
+} Blob;
 
-void block_put(Db *db, uint32_t segment, BlockKind kind, Block block);
-/* The block that covers `number`. Its bytes last until the next call. */
-Block block_get(Db *db, uint32_t segment, BlockKind kind, uint32_t number);
-/* As block_get, for a block with `size` bytes for each number. It is empty after a failure. */
-Block block_get_array(Db *db, uint32_t segment, BlockKind kind, uint32_t number, size_t size);
-/* A reader of a copy of the one block of its kind. */
-Packed block_read(Db *db, Arena *arena, uint32_t segment, BlockKind kind);
-void block_finish(Db *db, const Packed *in);
-void blocks_delete(Db *db, uint32_t segment, BlockKind kind, uint32_t first, uint32_t last);
+void blob_put(Db *db, uint32_t segment, BlobKind kind, Blob blob);
+/* The blob that covers `number`. Its bytes last until the next call. */
+Blob blob_get(Db *db, uint32_t segment, BlobKind kind, uint32_t number);
+/* As blob_get, for a blob with `size` bytes for each number. It is empty after a failure. */
+Blob blob_get_array(Db *db, uint32_t segment, BlobKind kind, uint32_t number, size_t size);
+/* A reader of a copy of the one blob of its kind. */
+Packed blob_read(Db *db, Arena *arena, uint32_t segment, BlobKind kind);
+void blob_finish(Db *db, const Packed *in);
+void blobs_delete(Db *db, uint32_t segment, BlobKind kind, uint32_t first, uint32_t last);
 void segment_delete(Db *db, uint32_t segment);
 
 /* What policy asks about, which many documents share. Only a revision's has `doc` and a date. */
@@ -79,17 +79,17 @@ typedef struct {
     LIST(Segment) segments;
 } Manifest;
 
-/* `bytes` is the manifest's block, which it borrows. It reads the labels too. */
+/* `bytes` is the manifest's blob, which it borrows. It reads the labels too. */
 void manifest_decode(Db *db, Arena *arena, Span bytes, Manifest *manifest);
 void manifest_read(Db *db, Arena *arena, Manifest *manifest);
 void manifest_write(Db *db, Arena *arena, const Manifest *manifest);
 void labels_write(Db *db, Arena *arena, const Segment *segment);
 
-/* A copy of BLOCK_COLUMNS or BLOCK_DATES, or NULL after a failure. */
+/* A copy of BLOB_COLUMNS or BLOB_DATES, or NULL after a failure. */
 ChunkColumns *columns_read(Db *db, Arena *arena, const Segment *segment);
 const ChunkDates *dates_read(Db *db, Arena *arena, const Segment *segment);
 
-/* Lasts until the next block is read. */
+/* Lasts until the next blob is read. */
 Postings postings_read(Db *db, const Segment *segment, uint64_t term);
 
 /* The term that all the chunks of a document hold. */

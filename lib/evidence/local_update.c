@@ -109,7 +109,8 @@ static Tenure tenure_of(const Plan *plan, const Segment *segment)
             continue;
         tenure.cost += file_chunks(file);
         for (size_t n = 0; n < file->extents.count; n++)
-            tenure.live += file->extents.items[n].segment == segment->id ? file->extents.items[n].count : 0;
+            tenure.live +=
+                file->extents.items[n].segment == segment->id ? file->extents.items[n].count : 0;
     }
     return tenure;
 }
@@ -155,17 +156,17 @@ static void count_files(const Plan *plan, IndexReport *report)
         report->removed += !plan->stored.files.items[i].retained;
     for (size_t i = 0; i < plan->listed->files.count; i++) {
         const CatalogFile *file = &plan->listed->files.items[i];
-        (*(!file->previous ? &report->added : file->unread ? &report->changed : &report->unchanged))++;
+        (*(!file->previous ? &report->added
+           : file->unread  ? &report->changed
+                           : &report->unchanged))++;
         report->removed -= file->previous != NULL;
     }
 }
 
-/* A file that was skipped whole is tried again, as its converter may have been installed. */
 static void retain_unchanged(Plan *plan)
 {
     for (size_t i = 0; i < plan->listed->files.count; i++) {
         CatalogFile *file = &plan->listed->files.items[i];
-        file->unread = file->unread || (file->previous->skipped.count && !file_chunks(file->previous));
         if (!file->unread) {
             file->previous->retained = true;
             memcpy(&file->extents, &file->previous->extents, sizeof file->extents);
@@ -210,10 +211,10 @@ static void write_catalog(Plan *plan, bool forced)
 {
     Catalog whole = whole_catalog(plan);
     Span bytes = catalog_encode(plan->arena, &whole);
-    Span before = forced ? span_of("") : block_get(plan->db, 0, BLOCK_CATALOG, 0).bytes;
+    Span before = forced ? span_of("") : blob_get(plan->db, 0, BLOB_CATALOG, 0).bytes;
     if (before.size == bytes.size && memcmp(before.data, bytes.data, bytes.size) == 0)
         return;
-    block_put(plan->db, 0, BLOCK_CATALOG, (Block){.bytes = bytes});
+    blob_put(plan->db, 0, BLOB_CATALOG, (Blob){.bytes = bytes});
     plan->manifest.generation++;
     plan->manifest.stamp = catalog_stamp(plan->listed);
     manifest_write(plan->db, plan->arena, &plan->manifest);

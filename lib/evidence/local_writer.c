@@ -5,15 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A block that is read for one chunk's sake is small, and one that is scanned is large. The limit
+/* A blob that is read for one chunk's sake is small, and one that is scanned is large. The limit
  * on postings bounds the memory that a segment takes to build. */
 enum { FETCHED_BYTES = 1900, SCANNED_BYTES = 32 * 1024, SEGMENT_POSTINGS = 6 << 20 };
 
 typedef struct {
-    BlockKind kind;
+    BlobKind kind;
     uint32_t first;
     Buf bytes;
-} OpenBlock;
+} OpenBlob;
 
 typedef struct {
     uint64_t digest;
@@ -26,9 +26,9 @@ struct SegmentWriter {
     Manifest *manifest;
     LIST(OldVector) old_vectors; /* sorted by digest */
     PostingsBuilder *postings;
-    OpenBlock chunks, vectors, sketches;
+    OpenBlob chunks, vectors, sketches;
     Buf columns, dates;
-    Buf document; /* the last one in the open block of chunks */
+    Buf document; /* the last one in the open blob of chunks */
     const CatalogFile *file;
     Segment segment; /* its id is 0 until it has a chunk */
     Arena *segment_arena;
@@ -42,9 +42,9 @@ SegmentWriter *writer_new(Arena *arena, Db *db, Manifest *manifest)
                               db,
                               manifest,
                               .postings = postings_builder_new(arena),
-                              .chunks = {BLOCK_CHUNKS, 0, buf_new(arena)},
-                              .vectors = {BLOCK_VECTORS, 0, buf_new(arena)},
-                              .sketches = {BLOCK_SKETCHES, 0, buf_new(arena)},
+                              .chunks = {BLOB_CHUNKS, 0, buf_new(arena)},
+                              .vectors = {BLOB_VECTORS, 0, buf_new(arena)},
+                              .sketches = {BLOB_SKETCHES, 0, buf_new(arena)},
                               .columns = buf_new(arena),
                               .dates = buf_new(arena),
                               .document = buf_new(arena),
@@ -56,14 +56,14 @@ static void note_old_vectors(SegmentWriter *writer, Extent extent)
 {
     size_t size = vector_record_size(writer->manifest->model.dimension);
     for (uint64_t number = extent.first; number < extent.first + extent.count;) {
-        Block block =
-            block_get_array(writer->db, extent.segment, BLOCK_VECTORS, (uint32_t)number, size);
-        for (size_t at = 0; at < block.bytes.size; at += size) {
-            OldVector old = {0, extent.segment, block.first + (uint32_t)(at / size)};
-            memcpy(&old.digest, block.bytes.data + at, sizeof old.digest);
+        Blob blob =
+            blob_get_array(writer->db, extent.segment, BLOB_VECTORS, (uint32_t)number, size);
+        for (size_t at = 0; at < blob.bytes.size; at += size) {
+            OldVector old = {0, extent.segment, blob.first + (uint32_t)(at / size)};
+            memcpy(&old.digest, blob.bytes.data + at, sizeof old.digest);
             LIST_PUSH(writer->arena, &writer->old_vectors, old);
         }
-        number = (uint64_t)block.last + 1;
+        number = (uint64_t)blob.last + 1;
     }
 }
 
@@ -81,8 +81,8 @@ static void remove_extent(SegmentWriter *writer, Segment *segment, ChunkColumns 
         columns[i].label = LABEL_DEAD;
         segment->live--;
     }
-    blocks_delete(writer->db, segment->id, BLOCK_CHUNKS, extent.first,
-                  extent.first + extent.count - 1);
+    blobs_delete(writer->db, segment->id, BLOB_CHUNKS, extent.first,
+                 extent.first + extent.count - 1);
     if (writer->manifest->model.dimension)
         note_old_vectors(writer, extent);
 }
@@ -101,8 +101,8 @@ static void remove_from_segment(SegmentWriter *writer, Segment *segment, const C
         }
     }
     if (columns && segment->live) {
-        block_put(writer->db, segment->id, BLOCK_COLUMNS,
-                  (Block){.bytes = {(char *)columns, segment->count * sizeof *columns}});
+        blob_put(writer->db, segment->id, BLOB_COLUMNS,
+                 (Blob){.bytes = {(char *)columns, segment->count * sizeof *columns}});
         labels_write(writer->db, writer->segment_arena, segment);
     }
     arena_reset(writer->segment_arena);
@@ -129,51 +129,51 @@ const char *writer_old_vector(SegmentWriter *writer, Arena *arena, uint64_t dige
     if (!old)
         return NULL;
     size_t size = vector_record_size(writer->manifest->model.dimension);
-    Block block = block_get_array(writer->db, old->segment, BLOCK_VECTORS, old->number, size);
-    return block.bytes.size
-               ? str_of(arena, (Span){block.bytes.data + (old->number - block.first) * size, size})
+    Blob blob = blob_get_array(writer->db, old->segment, BLOB_VECTORS, old->number, size);
+    return blob.bytes.size
+               ? str_of(arena, (Span){blob.bytes.data + (old->number - blob.first) * size, size})
                : NULL;
 }
 
-/* Ends a block before the next chunk. */
-static void close_block(SegmentWriter *writer, OpenBlock *block)
+/* Ends a blob before the next chunk. */
+static void close_blob(SegmentWriter *writer, OpenBlob *blob)
 {
-    if (block->bytes.size)
-        block_put(writer->db, writer->segment.id, block->kind,
-                  (Block){block->first, writer->segment.count - 1, buf_span(&block->bytes)});
-    buf_resize(&block->bytes, 0);
+    if (blob->bytes.size)
+        blob_put(writer->db, writer->segment.id, blob->kind,
+                 (Blob){blob->first, writer->segment.count - 1, buf_span(&blob->bytes)});
+    buf_resize(&blob->bytes, 0);
 }
 
-static void make_room(SegmentWriter *writer, OpenBlock *block, size_t size, size_t most)
+static void make_room(SegmentWriter *writer, OpenBlob *blob, size_t size, size_t most)
 {
-    if (block->bytes.size + size > most)
-        close_block(writer, block);
-    if (!block->bytes.size)
-        block->first = writer->segment.count;
+    if (blob->bytes.size + size > most)
+        close_blob(writer, blob);
+    if (!blob->bytes.size)
+        blob->first = writer->segment.count;
 }
 
 static void put_postings(void *context, uint32_t first, uint32_t last, Span bytes)
 {
     SegmentWriter *writer = context;
-    block_put(writer->db, writer->segment.id, BLOCK_POSTINGS, (Block){first, last, bytes});
+    blob_put(writer->db, writer->segment.id, BLOB_POSTINGS, (Blob){first, last, bytes});
 }
 
-static void put_array(SegmentWriter *writer, BlockKind kind, Buf *array)
+static void put_array(SegmentWriter *writer, BlobKind kind, Buf *array)
 {
-    block_put(writer->db, writer->segment.id, kind, (Block){.bytes = buf_span(array)});
+    blob_put(writer->db, writer->segment.id, kind, (Blob){.bytes = buf_span(array)});
     buf_resize(array, 0);
 }
 
 static void close_segment(SegmentWriter *writer)
 {
     Segment *segment = &writer->segment;
-    close_block(writer, &writer->chunks);
-    close_block(writer, &writer->vectors);
-    close_block(writer, &writer->sketches);
+    close_blob(writer, &writer->chunks);
+    close_blob(writer, &writer->vectors);
+    close_blob(writer, &writer->sketches);
     postings_finish(writer->postings, put_postings, writer);
     labels_write(writer->db, writer->segment_arena, segment);
-    put_array(writer, BLOCK_COLUMNS, &writer->columns);
-    put_array(writer, BLOCK_DATES, &writer->dates);
+    put_array(writer, BLOB_COLUMNS, &writer->columns);
+    put_array(writer, BLOB_DATES, &writer->dates);
     LIST_PUSH(writer->arena, &writer->manifest->segments,
               (Segment){segment->id, segment->count, segment->count, segment->full,
                         segment->first_expiry});
@@ -211,7 +211,7 @@ static void add_text(SegmentWriter *writer, const PreparedChunk *chunk)
 {
     Buf *bytes = &writer->chunks.bytes;
     if (chunk->file != writer->file)
-        close_block(writer, &writer->chunks);
+        close_blob(writer, &writer->chunks);
     writer->file = chunk->file;
     make_room(writer, &writer->chunks, chunk->chunk.size, FETCHED_BYTES);
     bool as_before = bytes->size && writer->document.size == chunk->document.size &&
@@ -228,7 +228,8 @@ static void add_vector(SegmentWriter *writer, const char *record)
     make_room(writer, &writer->vectors, vector_record_size(dimension), FETCHED_BYTES);
     buf_add_bytes(&writer->vectors.bytes, record, vector_record_size(dimension));
     make_room(writer, &writer->sketches, vector_sketch_size(dimension), SCANNED_BYTES);
-    buf_add_bytes(&writer->sketches.bytes, record + sizeof(uint64_t), vector_sketch_size(dimension));
+    buf_add_bytes(&writer->sketches.bytes, record + sizeof(uint64_t),
+                  vector_sketch_size(dimension));
 }
 
 static void extend_file(SegmentWriter *writer, CatalogFile *file)

@@ -14,7 +14,7 @@ typedef struct {
     const uint64_t *terms;
     const uint8_t *impacts;
     size_t term_count;
-    const char *vector; /* a record of BLOCK_VECTORS, or NULL */
+    const char *vector; /* a record of BLOB_VECTORS, or NULL */
 } PreparedChunk;
 
 /* Belongs to one thread at a time. It changes `manifest` as it goes. */

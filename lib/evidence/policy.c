@@ -65,10 +65,9 @@ const char *standing_detail(Arena *arena, const Document *document, const Filter
     case STANDING_EXPIRED:
         return str_format(arena, "it expired at %s", time_format(arena, document->expires_at));
     default:
-        return document->updated_at.set
-                   ? str_format(arena, "last updated %s",
-                                time_format_date(arena, document->updated_at))
-                   : "it has no date";
+        return document->updated_at.set ? str_format(arena, "last updated %s",
+                                                     time_format_date(arena, document->updated_at))
+                                        : "it has no date";
     }
 }
 

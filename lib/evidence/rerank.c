@@ -27,7 +27,8 @@ static bool read_scores(Arena *arena, Span output, const EvidenceList *items, do
         const char *id = json_string(json_get(answer, "id"));
         const Json *score = id ? json_get(answer, "score") : answer;
         if (json_type(score) != JSON_NUMBER)
-            return bad_answer(err, line, "is neither a number nor an object with an id and a score");
+            return bad_answer(err, line,
+                              "is neither a number nor an object with an id and a score");
         double *slot = id                       ? map_get(&by_id, span_of(id))
                        : numbers < items->count ? &scores[numbers++]
                                                 : NULL;

@@ -73,7 +73,8 @@ static bool search_shelf(Retrieval *retrieval, Shelf *shelf, Query query, Matche
 }
 
 /* Policy is applied again here, so a back end's slip cannot leak a document. */
-static void add_hits(const Retrieval *retrieval, const Matches *matches, bool by_meaning, Pool *pool)
+static void add_hits(const Retrieval *retrieval, const Matches *matches, bool by_meaning,
+                     Pool *pool)
 {
     for (size_t i = 0; i < matches->candidates.count; i++) {
         const Candidate *candidate = &matches->candidates.items[i];
@@ -168,40 +169,49 @@ static void add_meaning(const Retrieval *retrieval, HitList *hits)
     hits_sort(hits);
 }
 
-static void flag_injections(const HitList *hits, InjectionMode mode)
+const char *evidence_injection(const Evidence *evidence, InjectionMode mode)
 {
-    for (size_t i = 0; mode != INJECTION_IGNORE && i < hits->count; i++) {
+    const char *const texts[] = {evidence->text, evidence->title, evidence->headings};
+    const char *sign = NULL;
+    for (size_t i = 0; mode != INJECTION_IGNORE && !sign && i < COUNT_OF(texts); i++)
+        sign = texts[i] ? injection_sign(span_of(texts[i])) : NULL;
+    return sign;
+}
+
+static void drop_injections(Arena *arena, const HitList *hits)
+{
+    for (size_t i = 0; i < hits->count; i++) {
         Hit *hit = hits->items[i];
-        const char *labels[] = {hit->document->title, hit->chunk.headings};
-        hit->injection = injection_sign(hit->chunk.text);
-        for (size_t n = 0; !hit->injection && n < COUNT_OF(labels); n++)
-            hit->injection = labels[n] ? injection_sign(span_of(labels[n])) : NULL;
-        if (hit->injection && mode == INJECTION_DROP) {
-            hit->reason = "injection";
-            hit->detail = hit->injection;
-        }
+        hit->detail = evidence_injection(&(Evidence){.text = str_of(arena, hit->chunk.text),
+                                                     .title = hit->document->title,
+                                                     .headings = hit->chunk.headings},
+                                         INJECTION_DROP);
+        hit->reason = hit->detail ? "injection" : NULL;
     }
 }
 
 static bool find_candidates(Retrieval *retrieval, Pool *pool, Error *err)
 {
     const RetrieveOptions *options = retrieval->options;
-    size_t wanted = options->rerank && options->rerank_depth > options->count ? options->rerank_depth
-                                                                              : options->count;
+    size_t wanted = options->rerank && options->rerank_depth > options->count
+                        ? options->rerank_depth
+                        : options->count;
     for (size_t depth = 2 * wanted > LEAST_DEPTH ? 2 * wanted : LEAST_DEPTH;; depth *= 4) {
         if (!gather(retrieval, depth, NULL, pool, err))
             return false;
         if (retrieval->vector)
             add_meaning(retrieval, &pool->usable);
         if (options->injection == INJECTION_DROP)
-            flag_injections(&pool->usable, INJECTION_DROP);
-        size_t left = hits_drop_duplicates(retrieval->arena, &pool->usable, options->keep_duplicates);
+            drop_injections(retrieval->arena, &pool->usable);
+        size_t left =
+            hits_drop_duplicates(retrieval->arena, &pool->usable, options->keep_duplicates);
         if (left >= wanted || !pool->more || depth >= DEPTH_LIMIT)
             return true;
     }
 }
 
-/* The best candidates take the reranker's scores. The rest are out, and so is what it leaves out. */
+/* The best candidates take the reranker's scores. The rest are out, and so is what it leaves out.
+ */
 static bool rerank_hits(Retrieval *retrieval, HitList *hits, Error *err)
 {
     const RetrieveOptions *options = retrieval->options;
@@ -217,9 +227,10 @@ static bool rerank_hits(Retrieval *retrieval, HitList *hits, Error *err)
     EvidenceList items = {0};
     if (!best.count)
         return true;
-    const double *scores = hits_to_evidence(arena, &best, retrieval->filter.caller, false, &items, err)
-                               ? rerank(arena, options, retrieval->text, &items, err)
-                               : NULL;
+    const double *scores =
+        hits_to_evidence(arena, &best, retrieval->filter.caller, false, &items, err)
+            ? rerank(arena, options, retrieval->text, &items, err)
+            : NULL;
     for (size_t i = 0; scores && i < best.count; i++) {
         Hit *hit = best.items[i];
         if (isnan(scores[i])) {
@@ -246,8 +257,9 @@ static bool account_for(Retrieval *retrieval, const Pool *pool, const char *doc,
             const Hit *best = own.usable.items[0];
             bool matches = best->bm25 > 0 || retrieval->vector;
             why.reason = matches ? "rank" : "no_match";
-            why.detail = matches ? str_format(arena, "it was not among the %zu candidates; by words its "
-                                                     "best chunk scores %.4f",
+            why.detail = matches ? str_format(arena,
+                                              "it was not among the %zu candidates; by words its "
+                                              "best chunk scores %.4f",
                                               pool->usable.count, best->bm25 + best->proximity)
                                  : "it holds no word of the query";
         } else {
@@ -262,12 +274,13 @@ bool retriever_search(Retriever *retriever, Arena *arena, const Request *request
                       Retrieved *retrieved, Error *err)
 {
     const RetrieveOptions *options = &retriever->options;
-    Retrieval retrieval = {retriever,
-                           options,
-                           arena,
-                           shelves_route(arena, &retriever->shelves, &options->routes, request->domain),
-                           request_search_text(request),
-                           .retrieved = retrieved};
+    Retrieval retrieval = {
+        retriever,
+        options,
+        arena,
+        shelves_route(arena, &retriever->shelves, &options->routes, request->domain),
+        request_search_text(request),
+        .retrieved = retrieved};
     *retrieved = (Retrieved){0};
     if (!retrieval.text && retrieval.shelves.count)
         return FAIL_USAGE(err, "there is nothing to search for; give --task or --query");
@@ -280,15 +293,19 @@ bool retriever_search(Retriever *retriever, Arena *arena, const Request *request
         return false;
 
     HitList chosen = hits_choose(arena, &pool.usable, options);
-    if (options->injection == INJECTION_FLAG)
-        flag_injections(&chosen, INJECTION_FLAG);
     bool filled = chosen.count == options->count && !options->rerank;
     hits_report_dropped(arena, &pool.unusable, 0, options->count, &retrieved->dropped);
-    hits_report_dropped(arena, &pool.usable, filled ? chosen.items[chosen.count - 1]->score : -INFINITY,
-                        options->count, &retrieved->dropped);
+    hits_report_dropped(arena, &pool.usable,
+                        filled ? chosen.items[chosen.count - 1]->score : -INFINITY, options->count,
+                        &retrieved->dropped);
     for (size_t i = 0; i < options->why.count; i++) {
         if (!account_for(&retrieval, &pool, options->why.items[i], err))
             return false;
     }
-    return hits_to_evidence(arena, &chosen, request, options->explain, &retrieved->evidence, err);
+    EvidenceList *evidence = &retrieved->evidence;
+    if (!hits_to_evidence(arena, &chosen, request, options->explain, evidence, err))
+        return false;
+    for (size_t i = 0; i < evidence->count; i++)
+        evidence->items[i].injection = evidence_injection(&evidence->items[i], options->injection);
+    return true;
 }

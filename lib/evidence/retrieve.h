@@ -52,8 +52,8 @@ typedef struct {
 /* Lives in its arena, and belongs to one thread. */
 typedef struct Retriever Retriever;
 
-/* What `options` points to is borrowed. A source is opened, and its private index brought up to date, once: when
- * a request first needs it. */
+/* What `options` points to is borrowed. A source is opened, and its private index brought up to
+ * date, once: when a request first needs it. */
 Retriever *retriever_open(Arena *arena, const RetrieveOptions *options, Error *err);
 
 /* The result lives in `arena`, which may be reset between requests. */
@@ -64,5 +64,8 @@ bool retriever_search(Retriever *retriever, Arena *arena, const Request *request
  * and `fixed` are read. `retrieved` is this request's, and notes a fall back to words. */
 bool retriever_choose_tools(Retriever *retriever, Arena *arena, const Request *request,
                             ToolChoice choice, ToolList *tools, Retrieved *retrieved, Error *err);
+
+/* The sign of a prompt injection in its text, title or headings, or NULL. */
+const char *evidence_injection(const Evidence *evidence, InjectionMode mode);
 
 #endif

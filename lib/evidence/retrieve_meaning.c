@@ -62,7 +62,8 @@ static Embedder *open_embedder(Retriever *retriever, const Shelf *shelf, Error *
 {
     const EmbedderSpec *recorded = &shelf->index->model;
     EmbedderSpec wanted = retriever->options.indexing.model;
-    if (retriever->embedder && embedder_spec(retriever->embedder)->dimension == recorded->dimension &&
+    if (retriever->embedder &&
+        embedder_spec(retriever->embedder)->dimension == recorded->dimension &&
         str_equal(embedder_spec(retriever->embedder)->model, recorded->model))
         return retriever->embedder;
     if (!wanted.location)
@@ -90,7 +91,8 @@ bool retriever_embed(Retriever *retriever, Arena *arena, const ShelfList *shelve
         return true;
     Span query = span_of(text);
     retriever->embedder = open_embedder(retriever, shelf, err);
-    *vector = retriever->embedder ? embedder_embed(retriever->embedder, arena, &query, 1, err) : NULL;
+    *vector =
+        retriever->embedder ? embedder_embed(retriever->embedder, arena, &query, 1, err) : NULL;
     return *vector || fall_back(retriever, arena, retrieved, err);
 }
 
@@ -107,7 +109,8 @@ static const double *rerank_tools(void *context, const Span *texts, size_t count
     EvidenceList items = {0};
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(arena, &items,
-                  (Evidence){.id = str_format(arena, "tool-%zu", i + 1), .text = str_of(arena, texts[i])});
+                  (Evidence){.id = str_format(arena, "tool-%zu", i + 1),
+                             .text = str_of(arena, texts[i])});
     const double *scores = rerank(arena, reranker->options, reranker->query, &items, err);
     double *kept = NEW_ARRAY(arena, double, count);
     for (size_t i = 0; scores && i < count; i++)
@@ -128,12 +131,13 @@ bool retriever_choose_tools(Retriever *retriever, Arena *arena, const Request *r
     if (options->rank == RANK_WORDS || retrieved->fallback)
         return tools_choose(arena, &choice, request, tools, err);
     if (!retriever->embedder && !model->location)
-        return options->rank == RANK_AUTO
-                   ? tools_choose(arena, &choice, request, tools, err)
-                   : FAIL(err, STATUS_INPUT, "no_vectors", "this --rank needs --embed for the tools");
+        return options->rank == RANK_AUTO ? tools_choose(arena, &choice, request, tools, err)
+                                          : FAIL(err, STATUS_INPUT, "no_vectors",
+                                                 "this --rank needs --embed for the tools");
 
     ToolChoice by_meaning = choice;
-    by_meaning.embedder = retriever->embedder ? retriever->embedder : embedder_open(arena, model, err);
+    by_meaning.embedder =
+        retriever->embedder ? retriever->embedder : embedder_open(arena, model, err);
     by_meaning.vectors_only = options->rank == RANK_VECTORS;
     if (by_meaning.embedder && !options->no_cache &&
         is_server_url(embedder_spec(by_meaning.embedder)->location))

@@ -68,7 +68,8 @@ static bool serves(Arena *arena, const Shelf *shelf, const Strings *routes, cons
     for (size_t i = 0; i < routes->count; i++) {
         const char *route = routes->items[i];
         Strings names = route_names(arena, route);
-        if (span_is((Span){route, strcspn(route, "=")}, domain) && strings_have(&names, shelf->name))
+        if (span_is((Span){route, strcspn(route, "=")}, domain) &&
+            strings_have(&names, shelf->name))
             return true;
     }
     return str_equal(shelf->name, domain);

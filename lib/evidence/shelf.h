@@ -4,7 +4,8 @@
 
 #include "evidence/retrieve.h"
 
-/* A prebuilt index, or the private index of the folders and files that share a name or have none. */
+/* A prebuilt index, or the private index of the folders and files that share a name or have none.
+ */
 typedef struct {
     const char *name;     /* NULL if it has none; then it serves every domain */
     const char *location; /* of a prebuilt index */
@@ -20,7 +21,8 @@ bool shelves_from(Arena *arena, const RetrieveOptions *options, ShelfList *shelv
 ShelfList shelves_route(Arena *arena, const ShelfList *shelves, const Strings *routes,
                         const char *domain);
 
-/* Opens it in `arena`. Adds to the inputs and the skipped of `retrieved`, which grow in `results`. */
+/* Opens it in `arena`. Adds to the inputs and the skipped of `retrieved`, which grow in `results`.
+ */
 bool shelf_open(Arena *arena, Shelf *shelf, const RetrieveOptions *options, Arena *results,
                 Retrieved *retrieved, Error *err);
 

@@ -1,5 +1,5 @@
-#include "base/buf.h"
 #include "rank/postings.h"
+#include "base/buf.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@ enum { LENGTH_STEPS = 32, IMPACTS = 256, WINDOW = 8192, WEIGHT_TOTAL = 64000 };
 
 static const uint8_t frequencies[IMPACTS / LENGTH_STEPS] = {1, 2, 3, 4, 5, 7, 10, 16};
 static const uint16_t lengths[LENGTH_STEPS] = {
-    1,  3,  5,  8,  11, 14,  17,  20,  23,  26,  30,  34,  39,  45,  52,  60,
+    1,  3,  5,  8,   11,  14,  17,  20,  23,  26,  30,  34,  39,  45,  52,  60,
     69, 80, 92, 106, 122, 140, 162, 188, 220, 260, 310, 380, 480, 650, 950, 1500};
 
 struct PostingsScorer {
@@ -50,7 +50,8 @@ PostingsScorer *postings_scorer_new(Arena *arena, const Bm25 *bm25, const double
     for (size_t i = 0; i < count; i++)
         total += weights[i];
     for (size_t i = 0; i < count; i++)
-        scorer->weights[i] = 1 + (weights[i] > 0 ? (uint32_t)(weights[i] / total * WEIGHT_TOTAL) : 0);
+        scorer->weights[i] =
+            1 + (weights[i] > 0 ? (uint32_t)(weights[i] / total * WEIGHT_TOTAL) : 0);
     return scorer;
 }
 
@@ -81,7 +82,8 @@ void postings_score(PostingsScorer *scorer, const Postings *lists, const int64_t
             Postings list = lists[term];
             size_t i = scorer->done[term];
             int64_t least = *floor > 0 ? *floor : 1;
-            for (uint32_t item; i < list.count && (item = posting_item(list.items[i])) < limit; i++) {
+            for (uint32_t item; i < list.count && (item = posting_item(list.items[i])) < limit;
+                 i++) {
                 uint32_t sum = sums[item % WINDOW];
                 sums[item % WINDOW] = 0;
                 if (sum >= least)

@@ -1,0 +1,73 @@
+#include "common/indexing.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { QUIET_MS = 500, REDRAW_MS = 100 };
+
+static IndexUpdate given;
+static struct {
+    int64_t chunk_tokens;
+    int dates;
+    int64_t jobs;
+} settings = {DEFAULT_CHUNK_TOKENS};
+
+static const char *const date_origins[] = {"declared", "git", "mtime", NULL};
+
+const Option indexing_options[] = {
+    {"chunk-tokens", "N", "the most tokens in a chunk (default: 400)",
+     .integer = &settings.chunk_tokens, .least = LEAST_CHUNK_TOKENS, .most = 1 << 20},
+    {"dates", "FROM", "the date of a document that declares none: declared, git or mtime",
+     .choice = &settings.dates, .choices = date_origins},
+    {"converter", "EXT=CMD", "turn such files, given as $1, into text; repeatable",
+     .texts = &given.read.converters},
+    {"language", "NAME", "a Snowball stemmer, or none (default: english)", .text = &given.language},
+    {"embed", "MODEL", "search by meaning too: a Model2Vec folder, or an embeddings server's URL",
+     .path = &given.model.location},
+    {"embed-model", "NAME", "the model at that server", .text = &given.model.model},
+    {"jobs", "N", "index on N threads (default: every core)", 'j', .integer = &settings.jobs,
+     .least = 1, .most = 1024},
+    {0},
+};
+
+static void show_progress(int64_t done, int64_t total)
+{
+    static double due;
+    static bool shown;
+    double now = clock_ms();
+    if (due == 0)
+        due = now + QUIET_MS;
+    if (done >= total && shown) {
+        fputs("\r\033[K", stderr);
+        shown = false;
+    } else if (done < total && now >= due && isatty(STDERR_FILENO)) {
+        fprintf(stderr, "indexing: %d%% of %.1f MB\r", (int)(done * 100 / total),
+                (double)total / 1e6);
+        shown = true;
+        due = now + REDRAW_MS;
+    }
+}
+
+bool indexing_from_options(IndexUpdate *update, Error *err)
+{
+    *update = given;
+    update->read.chunk_tokens = (size_t)settings.chunk_tokens;
+    update->read.dates = (DateOrigin)settings.dates;
+    update->threads = (size_t)settings.jobs;
+    update->progress = show_progress;
+    return !given.model.model || given.model.location ||
+           FAIL_USAGE(err, "--embed-model needs --embed URL");
+}
+
+void indexing_warn_skipped(const Run *run, const SkippedList *skipped, size_t most)
+{
+    for (size_t i = 0; i < skipped->count && i < most; i++) {
+        const Skipped *item = &skipped->items[i];
+        if (item->place.line)
+            run_warn(run, "%s:%zu: skipped: %s", item->place.file, item->place.line, item->cause);
+        else
+            run_warn(run, "%s: skipped: %s", item->place.file, item->cause);
+    }
+    if (skipped->count > most)
+        run_warn(run, "%zu more were skipped; ctx-index names them all", skipped->count - most);
+}

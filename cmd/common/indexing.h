@@ -1,0 +1,16 @@
+/* What ctx-index and ctx-retrieve share: how sources are read, and what is said meanwhile. */
+#ifndef CTX_CMD_INDEXING_H
+#define CTX_CMD_INDEXING_H
+
+#include "common/command.h"
+#include "evidence/index.h"
+
+extern const Option indexing_options[];
+
+/* An update with no sources yet. It shows its progress on a terminal. */
+bool indexing_from_options(IndexUpdate *update, Error *err);
+
+/* A line on standard error for each of the first `most`, and one for the rest. */
+void indexing_warn_skipped(const Run *run, const SkippedList *skipped, size_t most);
+
+#endif
