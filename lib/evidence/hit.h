@@ -4,6 +4,8 @@
 
 #include "evidence/retrieve.h"
 
+enum { WORD_SLOTS = 8192 };
+
 typedef struct {
     const char *term;
     uint32_t frequency;
@@ -26,6 +28,8 @@ typedef struct {
     uint32_t *pairs;
     size_t pair_count;
     uint64_t particulars;
+    uint16_t *words; /* the slots of its terms that are not common, each once */
+    size_t word_count;
 
     bool chosen;
     const char *reason, *detail; /* why it was left out, if not for its rank */
@@ -47,6 +51,9 @@ Question question_of(Arena *arena, Analyzer *analyzer, const char *text);
 /* Scores by words. `analyzer` made the question, and `totals` has the statistics. */
 void hits_score_words(Arena *arena, Analyzer *analyzer, const Question *question,
                       const Matches *totals, const HitList *hits, bool explain);
+
+/* Raises those of the sorted hits that resemble the best, and sorts them again. */
+void hits_add_feedback(Arena *arena, HitList *hits, size_t query_terms);
 
 /* Gives a reason to each of the sorted hits that repeats another, and returns how many are left
  * with none. Of two alike, it keeps the one of higher authority, and then the newer. */

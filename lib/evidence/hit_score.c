@@ -4,7 +4,10 @@
 
 #include <string.h>
 
+/* Two terms that are neighbours in the query and in the text count as this much of a third. */
 #define PAIR_WEIGHT 0.25
+/* How many times a term counts in a title or heading. */
+enum { HEADING_WEIGHT = 2 };
 
 static int by_rank(const void *left, const void *right)
 {
@@ -62,6 +65,9 @@ typedef struct {
     uint8_t *pair_counts; /* a square: how often one asked term follows another */
     size_t length;
     Buf text;
+    bool taken[WORD_SLOTS];
+    uint16_t words[WORD_SLOTS + 1];
+    size_t word_count;
 } Scorer;
 
 static size_t asked_place(const Scorer *scorer, const Term *term)
@@ -74,16 +80,19 @@ static size_t asked_place(const Scorer *scorer, const Term *term)
     return SIZE_MAX;
 }
 
-static void count_asked(Scorer *scorer, Terms terms)
+static void count_asked(Scorer *scorer, Terms terms, uint32_t weight)
 {
     size_t count = scorer->question->terms.count;
     size_t before = SIZE_MAX;
     for (size_t i = 0; i < terms.count; i++) {
         const Term *term = &terms.items[i];
         size_t place = asked_place(scorer, term);
+        uint16_t slot = scorer->words[scorer->word_count] = term->hash % WORD_SLOTS;
+        scorer->word_count += !term->common & !scorer->taken[slot];
+        scorer->taken[slot] |= !term->common;
         scorer->length += !term->common;
         if (place != SIZE_MAX)
-            scorer->frequencies[place]++;
+            scorer->frequencies[place] += weight;
         if ((term->common && place == SIZE_MAX) || (i && term->position <= term[-1].position))
             continue;
         if (place != SIZE_MAX && before != SIZE_MAX) {
@@ -92,6 +101,15 @@ static void count_asked(Scorer *scorer, Terms terms)
         }
         before = place;
     }
+}
+
+static void take_words(Scorer *scorer, Hit *hit)
+{
+    hit->words = arena_alloc(scorer->arena, scorer->word_count * sizeof *hit->words);
+    hit->word_count = scorer->word_count;
+    for (size_t i = 0; i < hit->word_count; i++)
+        scorer->taken[hit->words[i] = scorer->words[i]] = false;
+    scorer->word_count = 0;
 }
 
 static void note_likeness(Arena *arena, Terms terms, Hit *hit)
@@ -118,9 +136,10 @@ static void score_hit(Scorer *scorer, Hit *hit, bool explain)
     scorer->length = 0;
     Span heading = chunk_words(&scorer->text, hit->document, &hit->chunk);
     heading.size -= hit->chunk.text.size;
-    count_asked(scorer, analyzer_terms(scorer->analyzer, heading));
+    count_asked(scorer, analyzer_terms(scorer->analyzer, heading), HEADING_WEIGHT);
     Terms terms = analyzer_terms(scorer->analyzer, hit->chunk.text);
-    count_asked(scorer, terms);
+    count_asked(scorer, terms, 1);
+    take_words(scorer, hit);
     note_likeness(scorer->arena, terms, hit);
 
     double length = (double)scorer->length;
@@ -150,6 +169,8 @@ static void score_hit(Scorer *scorer, Hit *hit, bool explain)
 void hits_score_words(Arena *arena, Analyzer *analyzer, const Question *question,
                       const Matches *totals, const HitList *hits, bool explain)
 {
+    if (!hits->count)
+        return;
     size_t count = question->terms.count;
     Scorer scorer = {arena,
                      analyzer,

@@ -36,6 +36,8 @@ static bool read_scores(Arena *arena, Span output, const EvidenceList *items, do
             return bad_answer(err, line, "scores an item that it was not given");
         *slot = json_number(score);
     }
+    if (!line)
+        return FAIL(err, STATUS_FAILED, "rerank", LABEL ": it gave no scores");
     return !numbers || numbers == items->count ||
            FAIL(err, STATUS_FAILED, "rerank", LABEL ": it gave %zu scores for %zu items", numbers,
                 items->count);

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     HitList usable, unusable;
     bool more;
+    size_t query_terms;
 } Pool;
 
 Retriever *retriever_open(Arena *arena, const RetrieveOptions *given, Error *err)
@@ -109,6 +110,7 @@ static bool gather_language(Retrieval *retrieval, const char *language, Query qu
         return false;
     Question question = question_of(arena, *analyzer, retrieval->text);
     query.terms = question.terms;
+    pool->query_terms = question.sequence.count;
     Matches totals = {.holders = NEW_ARRAY(arena, size_t, query.terms.count)};
     Pool before = *pool;
     for (size_t i = 0; i < retrieval->shelves.count; i++) {
@@ -199,6 +201,7 @@ static bool find_candidates(Retrieval *retrieval, Pool *pool, Error *err)
     for (size_t depth = 2 * wanted > LEAST_DEPTH ? 2 * wanted : LEAST_DEPTH;; depth *= 4) {
         if (!gather(retrieval, depth, NULL, pool, err))
             return false;
+        hits_add_feedback(retrieval->arena, &pool->usable, pool->query_terms);
         if (retrieval->vector)
             add_meaning(retrieval, &pool->usable);
         if (options->injection == INJECTION_DROP)

@@ -1,0 +1,211 @@
+#!/usr/bin/env bash
+# The embedded index as a file: looking at it, damage, kills and many users at once.
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=../search.sh
+. "$ROOT/tests/search.sh"
+
+small_index() {
+    mkdir docs
+    echo 'A refund takes five days.' >docs/refunds.md
+    echo 'Parcels ship on Monday.' >docs/shipping.md
+    ctx-index -o kb docs
+}
+
+ask() {
+    ctx-retrieve --task 'late parcel refund' -k 5 "$1"
+}
+
+test_show_and_report() {
+    small_index
+    printf '\0' >docs/blob.bin
+    echo more >>docs/shipping.md
+    expect 1 ctx-index -v --strict -o kb docs
+    assert_has err 'docs/blob.bin: skipped'
+    assert_has err '2 chunks; files: 1 added, 1 changed, 0 removed, 1 unchanged'
+    expect_error 0 'docs/blob.bin: skipped' ctx-index -o kb docs
+    ctx-index --show --verify kb >out
+    assert_json out '.[0] == {kind: "index", files: 3, chunks: 2, skipped: 1, language: "english"}'
+    assert_eq docs/blob.bin "$(values skipped doc out)"
+}
+
+test_a_prebuilt_index_is_a_snapshot_that_can_be_checked() {
+    small_index
+    touch docs/refunds.md
+    ctx-index --check kb
+    cp -r docs elsewhere
+    echo changed >docs/refunds.md
+    mv docs/shipping.md docs/post.md
+    assert_eq docs/refunds.md "$(found 'five days' kb)"
+    expect_error 1 'out of date' ctx-index --check kb
+    assert_eq 'added changed removed' "$(values change change out)"
+    expect_error 6 'sources have changed' ctx-retrieve --task x --check-sources kb
+    assert_lacks out refunds
+    ctx-index --check kb docs=elsewhere
+}
+
+test_other_settings_read_the_files_again() {
+    mkdir docs
+    seq -f 'Refunds case %g.' 50 >docs/a.md
+    ctx-index -o kb docs
+    for options in '--chunk-tokens 16' '--language none' '--authority unknown' '--dates mtime'; do
+        read -ra words <<<"$options"
+        ctx-index -o kb "${words[@]}" docs
+        [ "${words[0]}" = --language ] || words+=(--language "$(ctx-index --show kb | values index language)")
+        ctx-index -o fresh --rebuild "${words[@]}" docs
+        cmp <(ctx-retrieve --task Refunds kb) <(ctx-retrieve --task Refunds fresh)
+    done
+}
+
+test_it_may_lie_within_its_source() {
+    small_index
+    ctx-index -o docs/kb docs
+    expect 0 ctx-index --strict -o docs/kb docs
+    ctx-index --check docs/kb
+    assert_eq 'kb refunds.md shipping.md' "$(cd docs && echo *)"
+}
+
+test_make_rebuilds_it_when_a_file_comes() {
+    small_index
+    rm kb
+    printf 'kb:\n\tctx-index -o $@ --depfile kb.d docs\n-include kb.d\n' >Makefile
+    make -s
+    touch -d '1 hour ago' docs docs/* kb
+    echo voucher >docs/new.md
+    make -s
+    assert_eq docs/new.md "$(found voucher kb)"
+}
+
+test_many_updates_leave_few_segments_and_no_old_text() {
+    mkdir docs
+    for n in {10..39}; do
+        echo "refund case $n" >"docs/$n.md"
+        ctx-index -o kb docs
+    done
+    rm docs/17.md
+    ctx-index -o kb docs
+    ctx-index --verify kb
+    assert_lacks kb 'refund case 17'
+    (($(sqlite3 kb 'SELECT count(DISTINCT key >> 40) FROM blob') <= 6))
+    cmp <(ctx-retrieve --task refund -k 40 kb) <(ctx-retrieve --task refund -k 40 docs)
+}
+
+test_more_chunks_than_a_segment_holds() {
+    seq 70000 | sed 's/.*/{"id":"&","text":"item n&"}/' >d.jsonl
+    ctx-index -o kb -j 3 d.jsonl
+    assert_eq '1 65536 70000' "$(found_set 'n1 n65536 n70000' kb)"
+    doc 5 again >>d.jsonl
+    expect_error 2 "d.jsonl:70001: '5' is repeated" ctx-index -o kb -j 3 d.jsonl
+    ctx-index --verify kb
+}
+
+test_what_is_not_ours_or_is_newer_is_left_untouched() {
+    small_index
+    sqlite3 kb 'PRAGMA user_version=99'
+    sqlite3 other.db 'CREATE TABLE t(x)'
+    echo 'my notes' >notes
+    cksum kb other.db notes >before
+    for flag in --add --rebuild; do
+        expect_error 6 'upgrade ctx' ctx-index $flag -o kb docs
+        expect_error 6 'not a ctx index' ctx-index $flag -o other.db docs
+        expect_error 6 'not a ctx index' ctx-index $flag -o notes docs
+    done
+    expect_error 6 'upgrade ctx' ask kb
+    expect_error 6 'not a ctx index' ask other.db
+    cksum kb other.db notes | cmp - before
+}
+
+test_a_failed_first_build_leaves_nothing() {
+    echo '{"id":' >bad.jsonl
+    expect_error 2 'bad.jsonl:1' ctx-index -o kb bad.jsonl
+    expect_error 2 'missing' ctx-index -o kb missing
+    assert_eq 'bad.jsonl err out' "$(echo *)"
+}
+
+test_damage_is_an_error_or_harmless() {
+    random_docs 1 300 d >d.jsonl
+    ctx-index -o good.db d.jsonl
+    ask good.db >wanted
+    local size status errors=0
+    size=$(stat -c %s good.db)
+    RANDOM=3
+    for round in {1..60}; do
+        cp good.db bad.db
+        if ((round % 10)); then
+            dd if=d.jsonl of=bad.db bs=1 count=3 seek=$((round % 2 ? RANDOM * 32771 % size : RANDOM % (size / 8192) * 8192 + RANDOM % 24)) conv=notrunc status=none
+        else
+            truncate -s $((round == 10 ? 0 : RANDOM * 32771 % (size - 8192))) bad.db
+        fi
+        status=0
+        ask bad.db >got 2>err || status=$?
+        if [ $status = 0 ]; then
+            cmp got wanted
+        else
+            assert_eq 6 $status
+            expect 6 ctx-index --verify bad.db
+            errors=$((errors + 1))
+        fi
+    done
+    ((errors > 10))
+    cp good.db bad.db
+    sqlite3 bad.db 'DELETE FROM blob WHERE key >> 32 & 255 = 5 AND first = 0'
+    expect_error 6 damaged ctx-index --verify bad.db
+    ctx-index --rebuild -o bad.db d.jsonl
+    ask bad.db | cmp - wanted
+}
+
+# fault_loop FAULT: strikes each write in turn, of a first build and then of an update.
+fault_loop() {
+    sanitized && return
+    mkdir docs
+    echo '{"kind":"none"}' >old
+    for round in 1 2; do
+        random_docs $round 40 d >docs/d.jsonl
+        ask docs >new
+        for call in pwrite64 fsync fdatasync unlink rename; do
+            for ((n = 1; ; n++)); do
+                rm -f kb
+                [ ! -e before ] || cp before kb
+                (strace -o calls -e "trace=$call" -e "inject=$call:$1:when=$n" ctx-index -j 1 -o kb docs || :) 2>/dev/null
+                grep -qE 'INJECTED|SIGKILL' calls || break
+                [ ! -e kb ] || ask kb >got
+                [ ! -e kb ] || cmp -s got old || cmp got new
+                ctx-index -o kb docs
+                ask kb | cmp - new
+            done
+            [ $call != pwrite64 ] || ((n > 3))
+        done
+        cp kb before
+        mv new old
+    done
+}
+
+test_a_kill_leaves_the_old_or_the_new() {
+    fault_loop signal=KILL
+}
+
+test_a_full_disk_leaves_the_old_or_the_new() {
+    fault_loop error=ENOSPC
+}
+
+test_readers_and_writers_at_once() {
+    for n in {1..8}; do doc "d$n" "refund $n" >"$n.jsonl"; done
+    seq 8 | xargs -P 8 -I{} ctx-index -o kb --add {}.jsonl
+    assert_eq 'd1 d2 d3 d4 d5 d6 d7 d8' "$(found_set refund -k 9 kb)"
+    for n in {1..8}; do doc "d$n" "refund voucher $n" >"$n.jsonl"; done
+    for n in {1..8}; do
+        echo "ctx-index -o kb --add $n.jsonl"
+        printf 'ctx-retrieve --task refund -k 9 kb | grep -c evidence | grep -qx 8\n%.0s' {1..5}
+    done | xargs -P 48 -d '\n' -n 1 sh -c
+    chmod a-w kb .
+    assert_eq 8 "$(ctx-retrieve --task voucher -k 9 kb | grep -c evidence)"
+}
+
+test_the_first_format_opens_whole() {
+    gzip -dc "$FIXTURES/formats/index-1.db.gz" >kb
+    ctx-index --verify kb
+    assert_eq docs/refunds.md "$(found 'How long do refunds take?' --tenant acme --now 2026-02-01 -k 1 kb)"
+    assert_has out '"reason":"superseded"'
+}
+
+run_tests
