@@ -1,0 +1,210 @@
+"""The index beside an empty process, tantivy and bm25s: on the speed corpus, then at ten times it.
+
+Every engine holds the same chunks and headings, stems, and drops the same words from a query. A
+query's time includes fetching the text of its ten results. SCALES=1 leaves out the large size.
+"""
+
+import json
+import math
+import os
+import random
+import re
+import shutil
+import statistics
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import bm25s
+import common
+import Stemmer
+import tantivy
+from common import CORPUS, EMPTY, ROOT, SCRATCH, race, report, run
+
+QUESTIONS = [
+    "How do I turn off the ext4 journal?",
+    "What happens when a memory cgroup reaches its limit?",
+    "How does the scheduler balance load between CPUs?",
+    "Which lock protects the page table?",
+    "How do I submit a patch for a network driver?",
+]
+SOURCE = (ROOT / "lib/text/words_fold.c").read_text()
+STOP_WORDS = set(re.findall(r"[a-z]+", SOURCE.split("common_english[] =")[1].split(";")[0]))
+
+Search = Callable[[str], list[dict]]
+
+
+def content_words(query: str) -> list[str]:
+    return [word for word in re.findall(r"[^\W_]+", query.lower()) if word not in STOP_WORDS]
+
+
+def whole_text(document: dict) -> str:
+    return f"{document.get('title') or ''}\n{document['text']}"
+
+
+def build_tantivy(documents: list[dict]) -> Search:
+    folder = SCRATCH / "tantivy"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    fields = tantivy.SchemaBuilder()
+    fields.add_text_field("text", stored=True, tokenizer_name="en_stem", index_option="freq")
+    fields.add_integer_field("number", stored=True)
+    index = tantivy.Index(fields.build(), path=str(folder))
+    writer = index.writer(heap_size=400_000_000, num_threads=2)
+    for number, document in enumerate(documents):
+        writer.add_document(tantivy.Document(number=number, text=whole_text(document)))
+    writer.commit()
+    writer.wait_merging_threads()
+    index.reload()
+    searcher = index.searcher()
+
+    def search(query: str) -> list[dict]:
+        parsed = index.parse_query(" ".join(content_words(query)), ["text"])
+        hits = searcher.search(parsed, 10, count=False).hits
+        return [documents[searcher.doc(address)["number"][0]] for _, address in hits]
+
+    return search
+
+
+def build_bm25s(documents: list[dict]) -> Search:
+    stemmer = Stemmer.Stemmer("english")
+    engine = bm25s.BM25()
+    texts = [whole_text(document) for document in documents]
+    tokens = bm25s.tokenize(texts, stopwords=list(STOP_WORDS), stemmer=stemmer, show_progress=False)
+    engine.index(tokens, show_progress=False)
+
+    def search(query: str) -> list[dict]:
+        terms = stemmer.stemWords(content_words(query))
+        numbers, _ = engine.retrieve([terms], k=10, show_progress=False)
+        return [documents[number] for number in numbers[0]]
+
+    return search
+
+
+def query_ms(search: Search, queries: list[str]) -> float:
+    rounds = []
+    for _ in range(3):
+        start = time.perf_counter()
+        for query in queries:
+            search(query)
+        rounds.append(time.perf_counter() - start)
+    return min(rounds) * 1000 / len(queries)
+
+
+def cold_queries(index: Path, *options: str) -> tuple[float, float, float]:
+    """The mean time of the questions as whole processes, that of an empty one, and peak memory."""
+    jobs = {q: ["ctx-retrieve", "--task", q, "-k", 10, *options, index] for q in QUESTIONS}
+    times = race({**jobs, "empty": EMPTY}, 100)
+    empty = times.pop("empty").ms
+    mean = statistics.mean(timing.ms for timing in times.values())
+    return mean, empty, max(timing.peak_mb for timing in times.values())
+
+
+def compare(documents: list[dict], queries: list[str]) -> float:
+    """Reports one size, and returns its time as a whole process."""
+    size = f"{len(documents):,} chunks"
+    lines, index = SCRATCH / "chunks.jsonl", SCRATCH / "chunks.db"
+    with lines.open("w") as out:
+        for number, document in enumerate(documents):
+            print(json.dumps({"id": number, **document}, ensure_ascii=False), file=out)
+    build = race({"": ["ctx-index", "--rebuild", "-j", 2, "-o", index, lines]}, 3)[""]
+    start = time.perf_counter()
+    peer = build_tantivy(documents)
+    peer_ms = (time.perf_counter() - start) * 1000
+    figure = f"{build.ms / 1000:.2f} s, tantivy {peer_ms / 1000:.2f} s"
+    report(f"{size}: build, two threads", figure, "level or ahead", build.ms <= peer_ms * 1.05)
+    figure = f"{build.peak_mb:.0f} MB; the index takes {index.stat().st_size / 1e6:.0f} MB"
+    report(f"{size}: memory to build", figure, "under 500 MB", build.peak_mb < 500)
+
+    ours = float(run(["search_bench", "time", index], "\n".join(queries)))
+    for name, search in (("tantivy", peer), ("bm25s", build_bm25s(documents))):
+        theirs = query_ms(search, queries)
+        figure = f"{ours:.3f} ms, {name} {theirs:.3f} ms"
+        report(f"{size}: top 10 in process", figure, "ahead", ours < theirs)
+    ms, empty, peak = cold_queries(index)
+    figure = f"{ms:.2f} ms, {ms / empty:.1f} times an empty one, {peak:.0f} MB"
+    report(f"{size}: top 10 as a process", figure)
+    return ms
+
+
+def measure_folder() -> None:
+    index = SCRATCH / "corpus.db"
+    indexing = ["ctx-index", "--chunk-tokens", 64, "-o", index, CORPUS]
+    build = race({"": [*indexing, "--rebuild"]}, 3)[""]
+    report("corpus: read, cut and index", f"{build.ms / 1000:.2f} s, {build.peak_mb:.0f} MB")
+    ms, empty, peak = cold_queries(index)
+    figure = f"{ms:.2f} ms, {ms / empty:.1f} times an empty one"
+    report("corpus: top 10 as a process", figure, "at most 4 times", ms <= 4 * empty)
+    report("corpus: memory of a query", f"{peak:.1f} MB", "under 32 MB", peak < 32)
+
+    cached = ["ctx-retrieve", "--task", QUESTIONS[0], "--chunk-tokens", 64, CORPUS]
+    run(cached)
+    times = race({"ours": cached, "find": ["find", CORPUS, "-size", "-1"]}, 30)
+    figure = f"{times['ours'].ms:.1f} ms; find, with a stat of each file, {times['find'].ms:.1f} ms"
+    report("corpus: refresh the unchanged folder, and query", figure)
+
+    run([*indexing, "--embed", common.static_model()])
+    words, hybrid = (cold_queries(index, "--rank", rank)[0] for rank in ("words", "hybrid"))
+    figure = f"{hybrid:.2f} ms, {hybrid / words:.1f} times one by words"
+    report("corpus: hybrid top 10 as a process", figure, "at most 2.5 times", hybrid <= 2.5 * words)
+
+
+def ndcg(search: Search, folder: Path) -> float:
+    judged: dict[str, dict[str, int]] = {}
+    for line in (folder / "qrels.tsv").read_text().splitlines()[1:]:
+        query, doc, grade = line.split("\t")
+        judged.setdefault(query, {})[doc] = max(int(grade), 0)
+
+    def gain(grades: list[int]) -> float:
+        return sum(grade / math.log2(rank + 2) for rank, grade in enumerate(grades[:10]))
+
+    scores = []
+    for query in map(json.loads, (folder / "queries.jsonl").open()):
+        if grades := judged.get(query["_id"]):
+            docs = dict.fromkeys(found["_id"] for found in search(query["text"]))
+            ideal = gain(sorted(grades.values(), reverse=True))
+            scores.append(gain([grades.get(doc, 0) for doc in docs]) / (ideal or 1))
+    return statistics.mean(scores)
+
+
+def compare_quality(folder: Path) -> None:
+    corpus, index = folder / "corpus.jsonl", SCRATCH / "quality.db"
+    run(["ctx-index", "--rebuild", "-o", index, corpus])
+
+    def search(query: str) -> list[dict]:
+        output = run(["ctx-retrieve", "--task", query, "-k", 10, index])
+        return [{"_id": record["doc"]} for record in common.records(output, "evidence")]
+
+    documents = [json.loads(line) for line in corpus.open()]
+    ours, *peers = (
+        ndcg(each, folder) for each in (search, build_tantivy(documents), build_bm25s(documents))
+    )
+    figure = f"{ours:.3f}, tantivy {peers[0]:.3f}, bm25s {peers[1]:.3f}"
+    report(f"{folder.name}: nDCG@10 of the top 10", figure, "equal or better", ours >= max(peers))
+
+
+def multiply(documents: list[dict], times: int, rng: random.Random) -> list[dict]:
+    """More chunks, each the first half of one and the second half of another, so few are copies."""
+    more = list(documents)
+    for first in documents * (times - 1):
+        head, tail = first["text"].split(" "), rng.choice(documents)["text"].split(" ")
+        more.append({**first, "text": " ".join(head[: len(head) // 2] + tail[len(tail) // 2 :])})
+    return more
+
+
+def main() -> None:
+    measure_folder()
+    documents = common.records(run(["search_bench", "chunks", CORPUS, 64]), "chunk")
+    rng = random.Random(1)
+    headings = sorted({(document.get("title") or "").split(" > ")[-1] for document in documents})
+    queries = [text for text in headings if text.isascii() and 3 <= len(content_words(text)) <= 10]
+    queries = QUESTIONS + rng.sample(queries, 300)
+    small = compare(documents, queries)
+    if os.environ.get("SCALES") != "1":
+        growth = compare(multiply(documents, 10, rng), queries) / small
+        report("a query at ten times the size", f"{growth:.1f} times", "at most 10", growth <= 10)
+    for name in ("scifact", "cranfield"):
+        compare_quality(common.data(name))
+
+
+main()

@@ -1,0 +1,104 @@
+#!/usr/bin/env bash
+# Evidence and tools found by meaning.
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=../search.sh
+. "$ROOT/tests/search.sh"
+# shellcheck source=../mock.sh
+. "$ROOT/tests/mock.sh"
+
+tiny_model() {
+    python3 -IS "$ROOT/tests/helpers/tiny_model.py" "$@"
+}
+
+shop() {
+    tiny_model model 'refund money' 'parcel shipping' 'card'
+    {
+        doc refunds 'a refund takes five days'
+        doc shipping 'shipping takes two days'
+    } >d.jsonl
+}
+
+# A server to which "refund" and "money" mean one thing, and all else another.
+SERVER=$(jq -nc '{run: "jq -c \"{data: .input | to_entries | map({index: .key, embedding: (if .value | test(\\\"refund|money\\\") then [1, 0] else [0, 1] end)})}\""}')
+
+test_the_index_records_its_model() {
+    shop
+    new_index
+    ctx-index -o "$INDEX" --embed model d.jsonl
+    assert_eq refunds "$(found 'money back' -k 1 "$INDEX")"
+    assert_eq '' "$(found 'money back' --rank words "$INDEX")"
+    assert_eq 'refunds shipping' "$(found 'money two days' --rank vectors --explain "$INDEX")"
+    assert_json out 'map(select(.kind == "evidence"))[0] | .score > 0.99 and .explain.cosine == .score'
+    doc cards 'pay by card' >>d.jsonl
+    ctx-index -o "$INDEX" d.jsonl
+    assert_eq cards "$(found card -k 1 --rank vectors "$INDEX")"
+}
+
+test_folders_and_tools_take_a_model_too() {
+    shop
+    jq -n '[{name: "a", description: "track a parcel"}, {name: "b", description: "give a refund"}]' >tools.json
+    assert_eq refunds "$(found 'money back' -k 1 --embed model --tools tools.json --max-tools 1 d.jsonl)"
+    assert_eq b "$(values tool name out)"
+}
+
+test_another_model_is_refused_and_a_moved_one_is_not() {
+    shop
+    tiny_model other 'refund' 'money parcel'
+    ctx-index -o kb d.jsonl
+    expect_error 2 'has no vectors' ctx-retrieve --task x --embed model kb
+    ctx-index -o kb --embed model d.jsonl
+    expect_error 2 'its vectors are from' ctx-index -o kb --embed other d.jsonl
+    expect_error 2 'its vectors are from' ctx-retrieve --task x --embed other --fallback-words kb
+    ctx-index -o kb2 --embed other d.jsonl
+    expect_error 2 'different models' ctx-retrieve --task x kb kb2
+    mv model moved
+    expect_error 2 model ctx-retrieve --task money kb
+    assert_eq refunds "$(found money -k 1 --embed moved kb)"
+}
+
+test_filters_come_before_the_scan() {
+    tiny_model model 'refund tax' 'order card' 'parcel late' days return voucher
+    random_docs 1 200 d '' '"authority":"unknown"' >visible.jsonl
+    random_docs 1 900 h '"tenant":"globex"' '"acl":["user:bo"]' | cat - visible.jsonl >mixed.jsonl
+    for name in visible mixed; do
+        ctx-retrieve --task 'late refund days' -k 8 --explain --embed model $name.jsonl >$name
+    done
+    cmp visible mixed
+    assert_json mixed 'map(select(.kind == "evidence")) | length == 8 and all(.authority == "reviewed")'
+}
+
+test_an_update_embeds_only_changed_text() {
+    shop
+    start_mock <<<"$SERVER"
+    ctx-index -o kb --embed "$MOCK" --embed-model small d.jsonl
+    doc cards 'pay by card' >>d.jsonl
+    mv d.jsonl renamed.jsonl
+    ctx-index -o kb renamed.jsonl
+    assert_eq refunds "$(found money -k 1 kb)"
+    assert_json mock.log 'map(.json.input | length) == [2, 1, 1] and .[1].json.input == ["pay by card"]'
+    ctx-index --verify kb
+}
+
+test_a_failing_embedder_fails_the_call_unless_words_may_stand_in() {
+    shop
+    start_mock <<<"$(jq -c '.times = 1' <<<"$SERVER") {\"status\":400,\"json\":{\"error\":\"no such model\"}}"
+    ctx-index -o kb --embed "$MOCK" --embed-model small d.jsonl
+    expect_error 6 'no such model' ctx-retrieve --task refund kb
+    expect_error 0 'by words alone' ctx-retrieve --task refund --fallback-words kb
+    assert_json out '.[-1].fallback == "words" and map(.doc // empty) == ["refunds"]'
+    expect_error 0 'by words alone' ctx-retrieve --task refund --fallback-words --embed "$MOCK" --embed-model small d.jsonl
+    assert_json out '.[-1].fallback == "words" and map(.doc // empty) == ["refunds"]'
+    doc cards 'pay by card' >d.jsonl
+    expect_error 6 'no such model' ctx-index -o kb d.jsonl
+    assert_eq refunds "$(found refund --rank words kb)"
+}
+
+test_a_server_that_changes_its_dimension() {
+    shop
+    start_mock <<<"$(jq -c '.times = 1' <<<"$SERVER") {\"json\":{\"data\":[{\"index\":0,\"embedding\":[1,2,3]}]}}"
+    ctx-index -o kb --embed "$MOCK" --embed-model small d.jsonl
+    expect_error 2 dimension ctx-retrieve --task refund kb
+}
+
+run_tests
