@@ -14,12 +14,12 @@ enum { BINS = 64, NO_PAIR = UINT8_MAX };
 /* The least hash in each bin. Two texts agree in about as many bins as they are alike. */
 typedef struct {
     uint8_t bins[BINS];
-} Outline;
+} Signature;
 
-static Outline *outlines_of(Arena *arena, const HitList *hits)
+static Signature *signatures_of(Arena *arena, const HitList *hits)
 {
-    Outline *outlines = memset(arena_alloc(arena, hits->count * sizeof *outlines), NO_PAIR,
-                               hits->count * sizeof *outlines);
+    Signature *signatures = memset(arena_alloc(arena, hits->count * sizeof *signatures), NO_PAIR,
+                               hits->count * sizeof *signatures);
     for (size_t i = 0; i < hits->count; i++) {
         uint32_t least[BINS];
         memset(least, NO_PAIR, sizeof least);
@@ -28,12 +28,12 @@ static Outline *outlines_of(Arena *arena, const HitList *hits)
             least[pair % BINS] = pair < least[pair % BINS] ? pair : least[pair % BINS];
         }
         for (size_t n = 0; n < BINS; n++)
-            outlines[i].bins[n] = least[n] == UINT32_MAX ? NO_PAIR : (least[n] / BINS) & 0x7f;
+            signatures[i].bins[n] = least[n] == UINT32_MAX ? NO_PAIR : (least[n] / BINS) & 0x7f;
     }
-    return outlines;
+    return signatures;
 }
 
-static double rough_likeness(const Outline *a, const Outline *b)
+static double rough_likeness(const Signature *a, const Signature *b)
 {
     uint8_t equal = 0, empty = 0;
     for (size_t i = 0; i < BINS; i++) {
@@ -78,7 +78,7 @@ static bool outranks(const Document *a, const Document *b)
 
 size_t hits_drop_duplicates(Arena *arena, const HitList *hits, bool keep_copies)
 {
-    const Outline *outlines = outlines_of(arena, hits);
+    const Signature *signatures = signatures_of(arena, hits);
     LIST(size_t) kept = {0};
     for (size_t i = 0; i < hits->count; i++) {
         Hit *hit = hits->items[i];
@@ -90,7 +90,7 @@ size_t hits_drop_duplicates(Arena *arena, const HitList *hits, bool keep_copies)
                                ? str_equal(hit->chunk.id, other->chunk.id)
                                : same_text(hit, other) ||
                                      (hit->particulars == other->particulars &&
-                                      rough_likeness(&outlines[i], &outlines[kept.items[n]]) >
+                                      rough_likeness(&signatures[i], &signatures[kept.items[n]]) >
                                           DUPLICATE_LIKENESS - PLAIN_LIKENESS &&
                                       likeness(hit, other) >= DUPLICATE_LIKENESS);
             if (!repeats)
@@ -118,13 +118,13 @@ static bool is_open(const Hit *hit)
     return !hit->chosen && !hit->reason;
 }
 
-static void make_less_welcome(const HitList *hits, const Outline *outlines, size_t chosen)
+static void make_less_welcome(const HitList *hits, const Signature *signatures, size_t chosen)
 {
     for (size_t i = 0; i < hits->count; i++) {
         Hit *hit = hits->items[i];
         if (!is_open(hit))
             continue;
-        double alike = rough_likeness(&outlines[i], &outlines[chosen]);
+        double alike = rough_likeness(&signatures[i], &signatures[chosen]);
         if (alike > PLAIN_LIKENESS)
             hit->variety += VARIETY_LIMIT * (alike - PLAIN_LIKENESS);
         if (strcmp(hit->document->doc, hits->items[chosen]->document->doc) == 0)
@@ -150,8 +150,8 @@ static size_t best_open(const HitList *hits)
 HitList hits_choose(Arena *arena, const HitList *hits, const RetrieveOptions *options)
 {
     /* A reranker's order stands. */
-    const Outline *outlines =
-        options->no_variety || options->rerank ? NULL : outlines_of(arena, hits);
+    const Signature *signatures =
+        options->no_variety || options->rerank ? NULL : signatures_of(arena, hits);
     HitList chosen = {0};
     size_t spent = 0;
     for (size_t at; chosen.count < options->count && (at = best_open(hits)) < hits->count;) {
@@ -168,8 +168,8 @@ HitList hits_choose(Arena *arena, const HitList *hits, const RetrieveOptions *op
             hit->chosen = true;
             spent += hit->chunk.tokens;
             LIST_PUSH(arena, &chosen, hit);
-            if (outlines)
-                make_less_welcome(hits, outlines, at);
+            if (signatures)
+                make_less_welcome(hits, signatures, at);
         }
     }
     hits_sort(&chosen);
