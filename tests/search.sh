@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # For tests of retrieval. Source it after lib.sh.
 
+shopt -s lastpipe # so that index_docs, at the end of a pipe, can set INDEX
+
 # new_index: sets INDEX to a location that holds nothing yet. With CTX_TEST_INDEX_URL, that is a
 # name on that server, and so the same tests hold every back end to one behaviour.
 new_index() {

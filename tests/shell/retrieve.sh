@@ -166,7 +166,7 @@ test_depfile_lists_folders_and_files() {
     echo refund >docs/a.md
     ctx-retrieve --task refund docs -o out --depfile out.d
     assert_has out.d 'docs/a.md:'
-    assert_has out.d 'docs:'
+    assert_has out.d 'docs/:'
 }
 
 test_a_very_long_task() {

@@ -53,7 +53,7 @@ test_another_model_is_refused_and_a_moved_one_is_not() {
     ctx-index -o kb2 --embed other d.jsonl
     expect_error 2 'different models' ctx-retrieve --task x kb kb2
     mv model moved
-    expect_error 2 model ctx-retrieve --task money kb
+    expect_error 6 'no such folder' ctx-retrieve --task money kb
     assert_eq refunds "$(found money -k 1 --embed moved kb)"
 }
 
