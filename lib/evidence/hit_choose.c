@@ -19,7 +19,7 @@ typedef struct {
 static Signature *signatures_of(Arena *arena, const HitList *hits)
 {
     Signature *signatures = memset(arena_alloc(arena, hits->count * sizeof *signatures), NO_PAIR,
-                               hits->count * sizeof *signatures);
+                                   hits->count * sizeof *signatures);
     for (size_t i = 0; i < hits->count; i++) {
         uint32_t least[BINS];
         memset(least, NO_PAIR, sizeof least);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-enum { KEY_BYTES = 16, IDENTIFIER_LIMIT = 96 };
+enum { KEY_BYTES = 16, QUEUE_LIMIT = 64, IDENTIFIER_LIMIT = 96 };
 
 /* Folding and stemming cost far more than a look-up, so short words are remembered as spelt. */
 typedef struct {
@@ -16,6 +16,12 @@ typedef struct {
     bool common;
 } Spelling;
 
+/* Look-ups wait in a queue while their memory is fetched. */
+typedef struct {
+    uint64_t key[2];
+    uint32_t position;
+} Queued;
+
 struct Analyzer {
     Arena *arena;
     WordFolder *folder;
@@ -23,6 +29,8 @@ struct Analyzer {
     Spelling *spellings;
     size_t spelling_count, spelling_capacity;
     LIST(Term) terms;
+    Queued queue[QUEUE_LIMIT];
+    size_t queued;
     uint32_t position;
     const char *end;
 };
@@ -105,12 +113,17 @@ static inline Character character(const char *at, const char *end)
                        1};
 }
 
+static inline size_t first_slot(const Analyzer *analyzer, const uint64_t key[2])
+{
+    uint64_t mixed = (key[0] ^ key[1] * 0xff51afd7ed558ccdU) * 0x9e3779b97f4a7c15U;
+    return mixed >> (__builtin_clzll(analyzer->spelling_capacity) + 1);
+}
+
 static inline Spelling *find_spelling(const Analyzer *analyzer, const uint64_t key[2])
 {
-    uint64_t mixed = (key[0] ^ (key[0] >> 29) ^ key[1] * 0xff51afd7ed558ccdU) * 0x9e3779b97f4a7c15U;
-    for (size_t at = mixed >> 36;; at++) {
+    for (size_t at = first_slot(analyzer, key);; at++) {
         Spelling *slot = &analyzer->spellings[at & (analyzer->spelling_capacity - 1)];
-        if (!slot->key[0] || (slot->key[0] == key[0] && slot->key[1] == key[1]))
+        if ((slot->key[0] == key[0] && slot->key[1] == key[1]) || !slot->key[0])
             return slot;
     }
 }
@@ -119,7 +132,7 @@ static void remember(Analyzer *analyzer, Spelling spelling)
 {
     *find_spelling(analyzer, spelling.key) = spelling;
     size_t capacity = analyzer->spelling_capacity;
-    if (++analyzer->spelling_count * 3 < capacity * 2)
+    if (++analyzer->spelling_count * 2 < capacity)
         return;
     const Spelling *old = analyzer->spellings;
     analyzer->spelling_capacity *= 4;
@@ -143,34 +156,65 @@ static const Term *intern(Analyzer *analyzer, Span text)
     return term;
 }
 
+static inline void add_term(Analyzer *analyzer, const Term *term, uint32_t position, bool common)
+{
+    if (term)
+        LIST_PUSH(analyzer->arena, &analyzer->terms,
+                  (Term){term->text, term->hash, term->number, position, common});
+}
+
+static Spelling learn(Analyzer *analyzer, Span word)
+{
+    Spelling spelling = {0};
+    spelling.term = intern(analyzer, word_fold(analyzer->folder, word, &spelling.common));
+    if (word.size <= KEY_BYTES) {
+        memcpy(spelling.key, word.data, word.size);
+        remember(analyzer, spelling);
+    }
+    return spelling;
+}
+
+static void empty_queue(Analyzer *analyzer)
+{
+    Spelling found[QUEUE_LIMIT];
+    size_t count = analyzer->queued;
+    for (size_t i = 0; i < count; i++) {
+        const char *word = (const char *)analyzer->queue[i].key;
+        found[i] = *find_spelling(analyzer, analyzer->queue[i].key);
+        if (!found[i].key[0])
+            found[i] = learn(analyzer, (Span){word, strnlen(word, KEY_BYTES)});
+        __builtin_prefetch(found[i].term);
+    }
+    for (size_t i = 0; i < count; i++)
+        add_term(analyzer, found[i].term, analyzer->queue[i].position, found[i].common);
+    analyzer->queued = 0;
+}
+
+static void add_long_word(Analyzer *analyzer, Span word, uint32_t position)
+{
+    empty_queue(analyzer);
+    add_term(analyzer, learn(analyzer, word).term, position, false);
+}
+
 /* Bytes up to `readable` may be loaded, which spares a copy of varying length. */
 static inline void add_word(Analyzer *analyzer, Span word, const char *readable, uint32_t position)
 {
     static const uint64_t masks[4] = {UINT64_MAX, UINT64_MAX};
-    Spelling spelling = {0};
-    if (word.size <= KEY_BYTES) {
-        uint64_t mask[2];
-        memcpy(mask, (const char *)masks + KEY_BYTES - word.size, KEY_BYTES);
-        if (readable - word.data >= KEY_BYTES)
-            memcpy(spelling.key, word.data, KEY_BYTES);
-        else
-            memcpy(spelling.key, word.data, word.size);
-        spelling.key[0] &= mask[0];
-        spelling.key[1] &= mask[1];
-        const Spelling *known = find_spelling(analyzer, spelling.key);
-        spelling.term = known->term;
-        spelling.common = known->common;
+    if (word.size > KEY_BYTES) {
+        add_long_word(analyzer, word, position);
+        return;
     }
-    if (!spelling.term) {
-        spelling.term = intern(analyzer, word_fold(analyzer->folder, word, &spelling.common));
-        if (!spelling.term)
-            return;
-        if (word.size <= KEY_BYTES)
-            remember(analyzer, spelling);
-    }
-    const Term *term = spelling.term;
-    LIST_PUSH(analyzer->arena, &analyzer->terms,
-              (Term){term->text, term->hash, term->number, position, spelling.common});
+    uint64_t key[2] = {0}, mask[2];
+    memcpy(mask, (const char *)masks + KEY_BYTES - word.size, KEY_BYTES);
+    if (readable - word.data >= KEY_BYTES)
+        memcpy(key, word.data, KEY_BYTES);
+    else
+        memcpy(key, word.data, word.size);
+    Queued *queued = &analyzer->queue[analyzer->queued++];
+    *queued = (Queued){{key[0] & mask[0], key[1] & mask[1]}, position};
+    __builtin_prefetch(&analyzer->spellings[first_slot(analyzer, queued->key)]);
+    if (analyzer->queued == QUEUE_LIMIT)
+        empty_queue(analyzer);
 }
 
 static inline void add_range(Analyzer *analyzer, const char *start, const char *stop,
@@ -309,5 +353,6 @@ Terms analyzer_terms(Analyzer *analyzer, Span text)
         else
             at = c.kind >= LOWER ? read_word(analyzer, at) : read_unspaced(analyzer, at);
     }
+    empty_queue(analyzer);
     return (Terms){analyzer->terms.items, analyzer->terms.count};
 }
