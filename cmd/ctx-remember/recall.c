@@ -1,0 +1,114 @@
+/* The recall verb: the memory layer's stage. */
+#include "memory/recall.h"
+
+#include "base/path.h"
+#include "common/layer.h"
+#include "ctx-remember/verbs.h"
+#include "memory/history.h"
+
+static RecallOptions options = {.recency = 0.25};
+static struct {
+    int64_t keep;
+    int rank;
+    bool missing_ok;
+} settings = {.keep = 3, .rank = RANK_BEST};
+
+/* A file that is not there yet is a change to its folder when it comes. */
+static void depend_on(Run *run, const char *path)
+{
+    bool there = str_equal(path, "-") || path_exists(path);
+    run_depends_on(run, there ? path : path_folder(run->arena, path));
+}
+
+static bool add_facts(Run *run, const Request *request, Recall *recall, Error *err)
+{
+    options.keep = (size_t)settings.keep;
+    options.rank = (RecallRank)settings.rank;
+    Store *store = given_store(run, DB_READ, err);
+    if (!store && !(settings.missing_ok && str_equal(err->code, "no_store")))
+        return false;
+    if (store && !recall_facts(run->arena, store, request, &options, &given.meaning, recall, err))
+        return false;
+    if (store_is_file(given.store))
+        depend_on(run, given.store);
+    for (size_t i = 0; i < recall->facts.count; i++) {
+        const Recalled *recalled = &recall->facts.items[i];
+        fact_write_recalled(&run->out, &recalled->fact, score_of(recalled->score));
+    }
+    for (size_t i = 0; i < recall->summaries.count; i++)
+        fact_write_recalled(&run->out, &recall->summaries.items[i], (Score){0});
+    if (given.meaning.fell_back) {
+        json_put_string(&run->end, "fallback", "words");
+        run_warn(run, "ranked by words alone: %s", given.meaning.failure.message);
+    }
+    return true;
+}
+
+static size_t most_covered(Arena *arena, size_t so_far, const Json *covers, const TurnList *turns)
+{
+    size_t count = covers_count(arena, covers, turns);
+    return count > so_far ? count : so_far;
+}
+
+static bool add_history(Run *run, const FactList *summaries, Error *err)
+{
+    Arena *arena = run->arena;
+    History history;
+    if (!history_read(arena, given.history, settings.missing_ok, &history, err))
+        return false;
+    depend_on(run, given.history);
+    size_t covered = 0, start;
+    for (size_t i = 0; i < summaries->count; i++)
+        covered = most_covered(arena, covered, summaries->items[i].covers, &history.turns);
+    for (size_t i = 0; i < history.summaries.count; i++) {
+        const Summary *summary = &history.summaries.items[i];
+        record_write(&run->out, &summary_type, summary);
+        if (summary->approved)
+            covered = most_covered(arena, covered, summary->covers, &history.turns);
+    }
+    if (!window_start(arena, &history.turns, given_window(), covered, &start, err))
+        return false;
+    turns_write(&run->out, &history.turns, start, history.turns.count);
+    if (start + history.system_messages)
+        json_put_integer(&run->end, "turns_left_out", (int64_t)(start + history.system_messages));
+    return true;
+}
+
+static bool recall(Run *run, Error *err)
+{
+    Request request;
+    Recall recalled = {0};
+    return layer_read_request(run, &request, err) &&
+           ((given.history && !given.store) || add_facts(run, &request, &recalled, err)) &&
+           (!given.history || add_history(run, &recalled.summaries, err));
+}
+
+const Command recall_verb = {
+    .name = "recall",
+    .summary = "Add the facts that matter to this task, and the recent turns, to a stream.",
+    .usage = "--store STORE [OPTION...]",
+    .example = "ctx-instr policy.yaml --user ana --task 'What shall I cook?' |\n"
+               "  ctx-remember recall --store m.db --history chat.jsonl | ctx-pack --model gpt-4o",
+    .options =
+        (const Option[]){
+            {.more = store_options},
+            {"missing-ok", NULL, "take a missing store or history for an empty one",
+             .flag = &settings.missing_ok},
+            {NULL, "N", "how many facts, besides the pinned (default: 3)", 'k',
+             .integer = &settings.keep},
+            {"recency", "WEIGHT", "the share of the score that age decides (default: 0.25)",
+             .number = &options.recency, .most = 1},
+            {.more = window_options},
+            {.more = meaning_options},
+            {"rank", "HOW", "words, vectors or hybrid (default: hybrid, if there is a model)",
+             .choice = &settings.rank, .choices = recall_rank_names},
+            {"rerank", "URL", "have a /v1/rerank server judge the shortlist",
+             .text = &options.rerank_url},
+            {"rerank-model", "NAME", "that server's model", .text = &options.rerank_model},
+            {.more = request_options},
+            {.more = output_options},
+            {0},
+        },
+    .is_stage = always_a_stage,
+    .run = recall,
+};

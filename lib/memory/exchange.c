@@ -1,0 +1,120 @@
+#include "memory/exchange.h"
+
+#include "base/file.h"
+#include "stream/lines.h"
+#include "stream/stream.h"
+
+static bool matches(const char *wanted, const char *value)
+{
+    return !wanted || str_equal(wanted, value);
+}
+
+bool fact_passes(const Fact *fact, const FactFilter *filter)
+{
+    return matches(filter->session, fact->session) && matches(filter->tier, fact->tier) &&
+           matches(filter->type, fact->type) && matches(filter->key, fact->key);
+}
+
+typedef struct {
+    const FactFilter *filter;
+    Listing listing;
+    Time now;
+    Buf *out;
+} Lister;
+
+static void list_fact(void *context, const Fact *fact)
+{
+    const Lister *lister = context;
+    bool current = !fact_expired(fact, lister->now);
+    bool live = current && !fact->status;
+    const bool belongs[] = {
+        [LISTING_LIVE] = live,
+        [LISTING_PENDING] = current && str_equal(fact->status, FACT_PENDING),
+        [LISTING_DUE] =
+            live && fact->review_at.set && fact->review_at.seconds <= lister->now.seconds,
+        [LISTING_ALL] = true,
+    };
+    if (belongs[lister->listing] && fact_passes(fact, lister->filter))
+        record_write(lister->out, &fact_type, fact);
+}
+
+bool list_facts(Store *store, Scope scope, const FactFilter *filter, Listing listing, Time now,
+                Buf *out, Error *err)
+{
+    store_begin(store, scope, false);
+    store_each(store, scope, list_fact, &(Lister){filter, listing, now, out});
+    return store_commit(store, err);
+}
+
+static bool take_owner(const char *what, const char *caller, const char **value, Place place,
+                       Error *err)
+{
+    if (!*value)
+        *value = caller;
+    if (matches(caller, *value))
+        return true;
+    error_set_at(err, place, "foreign_memory", "refused: the record's %s is '%.80s', not '%.80s'",
+                 what, *value, caller);
+    err->status = STATUS_REFUSED;
+    return false;
+}
+
+static bool read_ttl(const Json *json, Time now, Fact *fact, Error *err)
+{
+    const Json *ttl = json_get(json, "ttl");
+    int64_t seconds;
+    if (json_missing(ttl) || fact->expires_at.set)
+        return true;
+    if (!json_string(ttl) || !duration_parse(json_string(ttl), &seconds, err))
+        return FAIL_AT(err, fact->place, "bad_record", "memory \"ttl\" must be such as \"30d\"");
+    fact->expires_at = time_at((fact->created_at.set ? fact->created_at : now).seconds + seconds);
+    return true;
+}
+
+static bool read_fact(Writer *writer, Arena *arena, const Json *json, Place place,
+                      const Fact *defaults, Fact *fact, Error *err)
+{
+    if (!record_read(arena, &fact_type, json, place, fact, err) ||
+        !take_owner("tenant", defaults->tenant, &fact->tenant, place, err) ||
+        !take_owner("user", defaults->user, &fact->user, place, err) ||
+        !read_ttl(json, writer->now, fact, err))
+        return false;
+    fact->source = fact->source ? fact->source : defaults->source;
+    fact->session = fact->session ? fact->session : defaults->session;
+    fact->tier = fact->tier ? fact->tier : defaults->tier;
+    fact->type = fact->type ? fact->type : defaults->type;
+    /* A record that says the user did not consent is believed. */
+    fact->consent |= defaults->consent && json_missing(json_get(json, "consent"));
+    if (defaults->status && !fact->status)
+        fact->status = defaults->status;
+    fact->approved |= defaults->approved;
+    return write_admit(writer, fact, err);
+}
+
+bool read_import(Writer *writer, const char *path, const Fact *defaults, FactList *facts,
+                 size_t *skipped, Error *err)
+{
+    Arena *arena = writer->arena, *scratch = arena_child(arena);
+    Span bytes;
+    bool framed = false;
+    if (!file_read(arena, path, &bytes, err))
+        return false;
+    for (JsonLines lines = json_lines(bytes, file_label(path)); json_lines_next(&lines);) {
+        const Json *json = json_lines_object(scratch, &lines, err);
+        if (!json)
+            return false;
+        const char *kind = json_string(json_get(json, "kind"));
+        framed |= str_equal(kind, "begin") || str_equal(kind, "error");
+        Fact fact;
+        if ((kind && !str_equal(kind, fact_type.kind)) || !json_missing(json_get(json, "score")))
+            ++*skipped;
+        else if (read_fact(writer, scratch, json, lines.place, defaults, &fact, err))
+            LIST_PUSH(arena, facts, fact_copy(arena, &fact));
+        else
+            return false;
+        arena_reset(scratch);
+    }
+    /* A stream brings its stages' failures with it. */
+    Stream stream = stream_new(arena);
+    return !framed || stream_add(&stream, bytes, file_label(path), err);
+}

@@ -1,0 +1,156 @@
+#include "memory/history.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/utf8.h"
+#include "stream/lines.h"
+#include "stream/stream.h"
+
+#include <string.h>
+
+/* The text of OpenAI's content parts. NULL if `content` is some other array, as a tool's may be. */
+static const char *join_parts(Arena *arena, const Json *content)
+{
+    Strings texts = {0};
+    JSON_EACH (part, content) {
+        const char *type = json_string(json_get(part, "type"));
+        const char *text = json_string(json_get(part, "text"));
+        if (str_equal(type, "refusal"))
+            text = json_string(json_get(part, "refusal"));
+        if (!type || !text)
+            return NULL;
+        LIST_PUSH(arena, &texts, text);
+    }
+    return strings_join(arena, &texts, "\n");
+}
+
+/* Arguments come as a string of JSON, which a model may have got wrong. */
+static void put_call(Buf *out, const Json *call)
+{
+    const Json *function = json_get(call, "function");
+    const Json *arguments = json_get(function, "arguments");
+    if (!function) {
+        json_put_value(out, NULL, call);
+        return;
+    }
+    Error not_json;
+    const char *text = json_string(arguments);
+    const Json *parsed = text ? json_parse(out->arena, span_of(text), (Place){0}, &not_json) : NULL;
+    json_open_object(out, NULL);
+    json_put_value(out, "id", json_get(call, "id"));
+    json_put_value(out, "name", json_get(function, "name"));
+    json_put_value(out, "arguments", json_type(parsed) == JSON_OBJECT ? parsed : arguments);
+    json_close_object(out);
+}
+
+/* The message with its calls as a turn record has them. */
+static const Json *flatten_calls(Arena *arena, const Json *message, Error *err)
+{
+    const Json *calls = json_get(message, "tool_calls");
+    if (json_type(calls) != JSON_ARRAY)
+        return message;
+    Buf out = buf_new(arena);
+    json_open_object(&out, NULL);
+    JSON_EACH (member, message) {
+        if (member != calls)
+            json_put_value(&out, json_key(member), member);
+    }
+    json_open_array(&out, "tool_calls");
+    JSON_EACH (call, calls)
+        put_call(&out, call);
+    json_close_array(&out);
+    json_close_object(&out);
+    return json_built(&out, err);
+}
+
+static bool read_turn(Arena *arena, const Json *json, Place place, Turn *turn, Error *err)
+{
+    const Json *flat = flatten_calls(arena, json, err), *content = json_get(json, "content");
+    if (!flat || !record_read(arena, &turn_type, flat, place, turn, err))
+        return false;
+    bool is_result = str_equal(turn->role, "tool");
+    const char *text = json_type(content) == JSON_ARRAY ? join_parts(arena, content) : NULL;
+    if (text && (*text || !is_result))
+        turn->content = text;
+    else if (json_type(content) == JSON_ARRAY && !is_result)
+        return FAIL_AT(err, place, "bad_history",
+                       "the message has a part that is not text, which a history cannot hold");
+    if (!turn->content && !turn->tool_calls.count)
+        turn->content = json_string(json_get(json, "refusal"));
+    if (!turn->content && str_equal(turn->role, "user"))
+        return FAIL_AT(err, place, "bad_history", "the user's message has no \"content\"");
+    return true;
+}
+
+static bool add_message(Arena *arena, const Json *json, Place place, History *history, Error *err)
+{
+    const char *kind = json_string(json_get(json, "kind"));
+    const char *role = json_string(json_get(json, "role"));
+    if (str_equal(kind, summary_type.kind)) {
+        Summary summary;
+        if (!record_read(arena, &summary_type, json, place, &summary, err))
+            return false;
+        LIST_PUSH(arena, &history->summaries, summary);
+    } else if (str_equal(role, "system") || str_equal(role, "developer")) {
+        history->system_messages++;
+    } else if (!kind || str_equal(kind, turn_type.kind)) {
+        Turn turn;
+        if (!read_turn(arena, json, place, &turn, err))
+            return false;
+        LIST_PUSH(arena, &history->turns, turn);
+    }
+    return true;
+}
+
+/* `text` is one JSON value: an array of messages, a request body, or a lone message. */
+static bool parse_whole(Arena *arena, Span text, const char *file, History *history, Error *err)
+{
+    const Json *json = json_parse(arena, text, (Place){file, 1}, err);
+    if (!json)
+        return false;
+    const Json *messages = json_type(json) == JSON_OBJECT ? json_get(json, "messages") : json;
+    if (json_type(messages) != JSON_ARRAY)
+        return add_message(arena, json, (Place){file, 1}, history, err);
+    size_t number = 0;
+    JSON_EACH (message, messages) {
+        Place place = {str_format(arena, "%s: message %zu", file, ++number), 0};
+        if (!add_message(arena, message, place, history, err))
+            return false;
+    }
+    return true;
+}
+
+bool history_parse(Arena *arena, Span text, const char *file, History *history, Error *err)
+{
+    *history = (History){0};
+    bool framed = false, first = true;
+    for (JsonLines lines = json_lines(text, file); json_lines_next(&lines); first = false) {
+        Span line = span_trim(lines.line);
+        if (first && (line.data[0] == '[' || span_is(line, "{")))
+            return parse_whole(arena, utf8_skip_bom(text), file, history, err);
+        const Json *json = json_lines_object(arena, &lines, err);
+        if (first && json_get(json, "messages"))
+            return parse_whole(arena, utf8_skip_bom(text), file, history, err);
+        if (!json || !add_message(arena, json, lines.place, history, err))
+            return false;
+        const char *kind = json_string(json_get(json, "kind"));
+        framed |= str_equal(kind, "begin") || str_equal(kind, "error");
+    }
+    history->is_lines = true;
+    Stream stream = stream_new(arena);
+    return !framed || stream_add(&stream, text, file, err);
+}
+
+bool history_read(Arena *arena, const char *path, bool missing_ok, History *history, Error *err)
+{
+    Span text = span_of("");
+    bool absent = missing_ok && !str_equal(path, "-") && !path_exists(path);
+    return (absent || file_read(arena, path, &text, err)) &&
+           history_parse(arena, text, file_label(path), history, err);
+}
+
+void turns_write(Buf *out, const TurnList *turns, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++)
+        record_write(out, &turn_type, &turns->items[i]);
+}

@@ -1,0 +1,226 @@
+#include "memory/policy.h"
+
+#include "base/path.h"
+#include "base/regex.h"
+#include "base/yaml.h"
+#include "text/injection.h"
+#include "text/redact.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { TIER_COUNT = 3, HOUR = 60 * 60 };
+
+/* Durations are in seconds, and 0 is never. */
+typedef struct {
+    bool any_source;
+    Strings sources;
+    bool consent;
+    bool approval; /* of claims */
+    int64_t ttl;
+    int64_t max_ttl;
+    int64_t review;
+} TierRules;
+
+struct WritePolicy {
+    Arena *arena;
+    TierRules tiers[TIER_COUNT]; /* as in tier_names */
+    Strings claims;              /* the sources that are not believed by themselves */
+    bool secrets, personal;
+    bool all_instructions; /* refuse them from every source, and not from claims alone */
+    Strings rule_files;
+    LIST(Regex *) patterns;
+    Redactor *redactor;
+};
+
+static bool read_duration(const Yaml *node, int64_t *seconds, Error *err)
+{
+    const char *text = NULL;
+    if (!yaml_text(node, &text, err))
+        return false;
+    if (str_equal(text, "never"))
+        *seconds = 0;
+    else if (text && !duration_parse(text, seconds, err))
+        return FAIL_AT(err, node->place, "bad_policy", "%s: %s", node->key, err->message);
+    return true;
+}
+
+/* A list that is there replaces the default, even when it is empty. */
+static bool read_sources(Arena *arena, const Yaml *node, Strings *sources, Error *err)
+{
+    if (node)
+        *sources = (Strings){0};
+    return yaml_strings(arena, node, sources, err);
+}
+
+static bool read_tier(Arena *arena, const Yaml *node, TierRules *rules, Error *err)
+{
+    static const char *const keys[] = {"sources", "consent", "approval", "ttl",
+                                       "max_ttl", "review",  NULL};
+    rules->any_source = !yaml_get(node, "sources");
+    return yaml_expect_keys(arena, node, keys, err) &&
+           read_sources(arena, yaml_get(node, "sources"), &rules->sources, err) &&
+           yaml_bool(yaml_get(node, "consent"), &rules->consent, err) &&
+           yaml_bool(yaml_get(node, "approval"), &rules->approval, err) &&
+           read_duration(yaml_get(node, "ttl"), &rules->ttl, err) &&
+           read_duration(yaml_get(node, "max_ttl"), &rules->max_ttl, err) &&
+           read_duration(yaml_get(node, "review"), &rules->review, err);
+}
+
+static bool read_never(WritePolicy *policy, const Yaml *node, const char *path, Error *err)
+{
+    static const char *const keys[] = {"secrets",  "personal", "all_instructions",
+                                       "patterns", "rules",    NULL};
+    Arena *arena = policy->arena;
+    const Yaml *patterns = yaml_get(node, "patterns");
+    Strings texts = {0}, files = {0};
+    if (!yaml_expect_keys(arena, node, keys, err) ||
+        !yaml_bool(yaml_get(node, "secrets"), &policy->secrets, err) ||
+        !yaml_bool(yaml_get(node, "personal"), &policy->personal, err) ||
+        !yaml_bool(yaml_get(node, "all_instructions"), &policy->all_instructions, err) ||
+        !yaml_strings(arena, patterns, &texts, err) ||
+        !yaml_strings(arena, yaml_get(node, "rules"), &files, err))
+        return false;
+    for (size_t i = 0; i < files.count; i++)
+        LIST_PUSH(arena, &policy->rule_files, path_beside(arena, path, files.items[i]));
+    for (size_t i = 0; i < texts.count; i++) {
+        Regex *regex = regex_compile(arena, texts.items[i], REGEX_UNICODE | REGEX_IGNORE_CASE,
+                                     patterns->place, err);
+        if (!regex)
+            return false;
+        LIST_PUSH(arena, &policy->patterns, regex);
+    }
+    return true;
+}
+
+static bool read_file(WritePolicy *policy, const char *path, Error *err)
+{
+    static const char *const keys[] = {"tiers", "claims", "never", NULL};
+    Arena *arena = policy->arena;
+    const Yaml *root = yaml_read_file(arena, path, err);
+    if (!root || !yaml_expect_keys(arena, root, keys, err) ||
+        !yaml_expect_keys(arena, yaml_get(root, "tiers"), tier_names, err))
+        return false;
+    for (size_t i = 0; i < TIER_COUNT; i++) {
+        const Yaml *tier = yaml_get(yaml_get(root, "tiers"), tier_names[i]);
+        if (!read_tier(arena, tier, &policy->tiers[i], err))
+            return false;
+    }
+    return read_sources(arena, yaml_get(root, "claims"), &policy->claims, err) &&
+           read_never(policy, yaml_get(root, "never"), path, err);
+}
+
+WritePolicy *write_policy_load(Arena *arena, const char *path, Error *err)
+{
+    WritePolicy *policy = NEW(arena, WritePolicy);
+    *policy = (WritePolicy){
+        arena,
+        .tiers = {{true, .ttl = HOUR},
+                  {true, .ttl = 30 * SECONDS_PER_DAY},
+                  {true, .consent = true, .approval = true, .review = 365 * SECONDS_PER_DAY}},
+        .claims = strings_split(arena, "tool assistant model agent web evidence", ' '),
+        .secrets = true,
+    };
+    if (path && !read_file(policy, path, err))
+        return NULL;
+    unsigned kinds =
+        (policy->secrets ? SENSITIVE_SECRET : 0U) | (policy->personal ? SENSITIVE_PERSONAL : 0U);
+    policy->redactor = redactor_new(arena, kinds, &policy->rule_files, err);
+    return policy->redactor ? policy : NULL;
+}
+
+/* "tool" names tool, Tool, tool:crm and tool-output, but not toolbox. */
+static bool source_among(const char *source, const Strings *names)
+{
+    source = span_trim(span_of(source)).data;
+    for (size_t i = 0; i < names->count; i++) {
+        size_t size = strlen(names->items[i]);
+        if (strncasecmp(source, names->items[i], size) == 0 && strchr(":/-_. ", source[size]))
+            return true;
+    }
+    return false;
+}
+
+static bool refuse(const Fact *fact, const char *code, const char *reason, Error *err)
+{
+    error_set_at(err, fact->place, code, "refused: %s", reason);
+    err->status = STATUS_REFUSED;
+    return false;
+}
+
+static bool check_content(WritePolicy *policy, const Fact *fact, const char *text, Error *err)
+{
+    Arena *arena = policy->arena;
+    Strings rules = {0};
+    if (!redactor_find(policy->redactor, text, &rules, err))
+        return false;
+    if (rules.count)
+        return refuse(fact, "sensitive",
+                      str_format(arena, "it holds a secret or other data that is never stored (%s)",
+                                 strings_join(arena, &rules, ", ")),
+                      err);
+    for (size_t i = 0; i < policy->patterns.count; i++) {
+        RegexMatch match;
+        if (!regex_find(policy->patterns.items[i], span_of(text), 0, &match, err))
+            return false;
+        if (match.found)
+            return refuse(
+                fact, "sensitive",
+                str_format(arena, "it matches pattern %zu of what is never stored", i + 1), err);
+    }
+    bool suspect = policy->all_instructions || source_among(fact->source, &policy->claims);
+    const char *sign = suspect ? injection_sign(span_of(text)) : NULL;
+    return !sign || refuse(fact, "planted_instruction",
+                           str_format(arena, "it reads as a planted instruction (%s)", sign), err);
+}
+
+static bool check_writer(WritePolicy *policy, const TierRules *rules, const Fact *fact, Error *err)
+{
+    const char *tier = fact->tier;
+    Arena *arena = policy->arena;
+    if (!rules->any_source && !source_among(fact->source, &rules->sources))
+        return refuse(fact, "source_not_allowed",
+                      str_format(arena, "the source '%.60s' may not write to the %s tier",
+                                 fact->source, tier),
+                      err);
+    if (rules->consent && fact->user && !fact->consent)
+        return refuse(fact, "no_consent",
+                      str_format(arena, "%s memory needs the user's consent (--consent)", tier),
+                      err);
+    /* What the whole tenant will be told is promoted, whatever its tier. */
+    bool guarded = (rules->approval || !fact->user) && source_among(fact->source, &policy->claims);
+    if ((guarded || fact->covers) && !fact->approved && !str_equal(fact->status, FACT_PENDING))
+        return refuse(fact, "needs_approval",
+                      str_format(arena,
+                                 "a claim from '%.60s' needs approval to become %s memory; "
+                                 "hold it with --propose, then approve it",
+                                 fact->source, tier),
+                      err);
+    return true;
+}
+
+static void set_dates(const TierRules *rules, Fact *fact)
+{
+    int64_t said = fact_time(fact).seconds;
+    if (!fact->expires_at.set && rules->ttl)
+        fact->expires_at = time_at(said + rules->ttl);
+    if (rules->max_ttl && !fact_expired(fact, time_at(said + rules->max_ttl)))
+        fact->expires_at = time_at(said + rules->max_ttl);
+    if (!fact->expires_at.set && !fact->review_at.set)
+        fact->review_at = time_at(said + (rules->review ? rules->review : 365 * SECONDS_PER_DAY));
+}
+
+bool write_policy_admit(WritePolicy *policy, Fact *fact, Error *err)
+{
+    const TierRules *rules = &policy->tiers[names_find(tier_names, fact->tier)];
+    set_dates(rules, fact);
+    return check_content(policy, fact, fact->text, err) &&
+           (!fact->key || check_content(policy, fact, fact->key, err)) &&
+           check_writer(policy, rules, fact, err);
+}
+
+const char *write_policy_mask(WritePolicy *policy, const char *text, Error *err)
+{
+    size_t count = 0;
+    return redactor_apply(policy->redactor, text, &count, err);
+}
