@@ -38,7 +38,7 @@ test_add_then_recall() {
     remember list | cmp - added
     printf '%s\n' '{"kind":"request","task":"allergies?","user":"ana"}' '{"kind":"x",  "a":1}' >in
     remember recall <in >out
-    assert_eq 'begin request x memory end' "$(jq -r .kind out | xargs)"
+    assert_eq 'begin request x request memory end' "$(jq -r .kind out | xargs)"
     assert_has out '{"kind":"x",  "a":1}'
     assert_eq "$(jq -r .id added)" "$(values memory id out)"
 }
@@ -323,6 +323,8 @@ test_import_is_all_or_nothing() {
     printf '%s\n' '{"text":"fine"}' '{"text":"x","consent":false}' | expect_error 1 :2 load
     printf '%s\n' '{"text":"fine"}' '{"id":"a","text":"other"}' | expect_error 1 :2 load
     printf '%s\n' '{"kind":"begin","stage":"x"}' '{"text":"fine","kind":"memory"}' | expect 6 load
+    printf '%s\n' '{"text":"fine"}' '{"kind":"Memory","text":"x"}' | expect_error 2 :2 load
+    expect_error 2 'nothing to import' load </dev/null
     assert_eq first "$(listed --all)"
     printf '\xef\xbb\xbf{"text":"b","ttl":"2d"}\r\n\r\n{"text":"c","created_at":"1 Feb 2026"}' | load
     assert_eq 'first|c' "$(listed --now 2026-02-03)"

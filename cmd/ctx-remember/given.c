@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "ctx-remember/verbs.h"
 #include "token/token.h"
 
@@ -30,7 +31,8 @@ const Option meaning_options[] = {
 
 const Option writer_options[] = {
     {.more = owner_options},
-    {"policy", "FILE", "the write policy, in YAML", .path = &given.policy},
+    {"policy", "FILE", "the write policy, in YAML (default: CTX_MEMORY_POLICY)",
+     .path = &given.policy},
     {.more = meaning_options},
     {0},
 };
@@ -98,7 +100,8 @@ bool writer_start(Run *run, Writer *writer, Error *err)
     if (!given_time(&writer->now, err))
         return false;
     writer->now_is_pinned = given.now.set;
-    writer->policy = write_policy_load(run->arena, given.policy, err);
+    const char *policy = given.policy ? given.policy : environment("CTX_MEMORY_POLICY");
+    writer->policy = write_policy_load(run->arena, policy, err);
     return writer->policy != NULL;
 }
 

@@ -239,8 +239,6 @@ static bool import(Run *run, Error *err)
         !read_import(&writer, path, &fact, &facts, &skipped, err) ||
         !writer_open(run, &writer, DB_CREATE, err) || !write_import(&writer, &facts, &counts, err))
         return false;
-    if (!facts.count && !skipped && !given.meaning.named.location)
-        run_warn(run, "%s holds no records", file_label(path));
     writer_report(run, &writer, &(FactList){0});
     record_open(&run->out, "receipt");
     json_put_string(&run->out, "action", "import");

@@ -96,10 +96,10 @@ static const Rule rule_table[] = {
 
 /* A statement ends with its sentence, or where the speaker starts on another. */
 static const char boundary_pattern[] =
-    "(?<!\\bmr|\\bmrs|\\bms|\\bdr|\\bst|\\bno|\\be\\.g|\\bi\\.e)[.!?]+\\K\\s+|;\\s*|"
-    ",?\\s+(?:and|but|so)\\s+(?=(?:i|we|my|our)\\b)|"
-    ",\\s+(?:(?:and|but|so)\\s+)?(?=(?:can|could|would|do|does|is|are) "
-    "(?:you|i|we|there|it|that)\\b|"
+    "(?<!\\bmr|\\bmrs|\\bms|\\bdr|\\bst|\\bno|\\be\\.g|\\bi\\.e)[.!?]\\K\\s+|;\\s*|"
+    "(?<!\\s),?\\s++(?:and|but|so)\\s++(?=(?:i|we|my|our)\\b)|"
+    ",\\s++(?:(?:and|but|so)\\s++)?"
+    "(?=(?:can|could|would|do|does|is|are) (?:you|i|we|there|it|that)\\b|"
     "(?:what|which|how|where|any)\\b[^.!?]{0,200}\\?)";
 
 static const char opening_pattern[] =

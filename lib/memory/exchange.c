@@ -105,8 +105,12 @@ bool read_import(Writer *writer, const char *path, const Fact *defaults, FactLis
             return false;
         const char *kind = json_string(json_get(json, "kind"));
         framed |= str_equal(kind, "begin") || str_equal(kind, "error");
+        bool other = kind && !str_equal(kind, fact_type.kind);
+        if (other && !framed && json_get(json, "text"))
+            return FAIL_AT(err, lines.place, "bad_record", "the kind must be memory, not '%.60s'",
+                           kind);
         Fact fact;
-        if ((kind && !str_equal(kind, fact_type.kind)) || !json_missing(json_get(json, "score")))
+        if (other || !json_missing(json_get(json, "score")))
             ++*skipped;
         else if (read_fact(writer, scratch, json, lines.place, defaults, &fact, err))
             LIST_PUSH(arena, facts, fact_copy(arena, &fact));
@@ -114,6 +118,9 @@ bool read_import(Writer *writer, const char *path, const Fact *defaults, FactLis
             return false;
         arena_reset(scratch);
     }
+    if (!facts->count && !*skipped)
+        return FAIL_AT(err, (Place){file_label(path), 0}, "empty_stream",
+                       "nothing to import; did the export fail, or name the wrong tenant?");
     /* A stream brings its stages' failures with it. */
     Stream stream = stream_new(arena);
     return !framed || stream_add(&stream, bytes, file_label(path), err);

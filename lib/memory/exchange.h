@@ -27,7 +27,8 @@ bool list_facts(Store *store, Scope scope, const FactFilter *filter, Listing lis
 
 /* Reads and admits the memory records of a file. `defaults` supplies the tenant, user, source,
  * session, tier, type and consent that a record lacks; one that names another tenant or user than
- * it does is refused. Records of other kinds, and those that recall scored, count as skipped. */
+ * it does is refused. A stream's other records, and those that recall scored, count as skipped. No
+ * record at all is an error, since that is what a failed export leaves. */
 bool read_import(Writer *writer, const char *path, const Fact *defaults, FactList *facts,
                  size_t *skipped, Error *err);
 

@@ -98,6 +98,9 @@ static bool add_message(Arena *arena, const Json *json, Place place, History *hi
         if (!read_turn(arena, json, place, &turn, err))
             return false;
         LIST_PUSH(arena, &history->turns, turn);
+    } else if (role) {
+        return FAIL_AT(err, place, "bad_history", "a message's kind must be turn, not '%.60s'",
+                       kind);
     }
     return true;
 }

@@ -9,9 +9,9 @@
 #include <string.h>
 #include <strings.h>
 
-enum { TIER_COUNT = 3, HOUR = 60 * 60 };
+enum { TIER_COUNT = 3, HOUR = 60 * 60, YEAR = 365 * SECONDS_PER_DAY };
 
-/* Durations are in seconds, and 0 is never. */
+/* Durations are in seconds, and 0 is none. What never expires is reviewed, by default yearly. */
 typedef struct {
     bool any_source;
     Strings sources;
@@ -117,7 +117,7 @@ WritePolicy *write_policy_load(Arena *arena, const char *path, Error *err)
         arena,
         .tiers = {{true, .ttl = HOUR},
                   {true, .ttl = 30 * SECONDS_PER_DAY},
-                  {true, .consent = true, .approval = true, .review = 365 * SECONDS_PER_DAY}},
+                  {true, .consent = true, .approval = true}},
         .claims = strings_split(arena, "tool assistant model agent web evidence", ' '),
         .secrets = true,
     };
@@ -193,10 +193,17 @@ static bool check_writer(WritePolicy *policy, const TierRules *rules, const Fact
         return refuse(fact, "needs_approval",
                       str_format(arena,
                                  "a claim from '%.60s' needs approval to become %s memory; "
-                                 "hold it with --propose, then approve it",
+                                 "give --approved, or add it with --propose for later",
                                  fact->source, tier),
                       err);
     return true;
+}
+
+/* A later year has five digits, and could not be read back. */
+static void bound(Time *time)
+{
+    static const int64_t end_of_9999 = 253402300799;
+    time->seconds = time->seconds < end_of_9999 ? time->seconds : end_of_9999;
 }
 
 static void set_dates(const TierRules *rules, Fact *fact)
@@ -207,7 +214,9 @@ static void set_dates(const TierRules *rules, Fact *fact)
     if (rules->max_ttl && !fact_expired(fact, time_at(said + rules->max_ttl)))
         fact->expires_at = time_at(said + rules->max_ttl);
     if (!fact->expires_at.set && !fact->review_at.set)
-        fact->review_at = time_at(said + (rules->review ? rules->review : 365 * SECONDS_PER_DAY));
+        fact->review_at = time_at(said + (rules->review ? rules->review : YEAR));
+    bound(&fact->expires_at);
+    bound(&fact->review_at);
 }
 
 bool write_policy_admit(WritePolicy *policy, Fact *fact, Error *err)

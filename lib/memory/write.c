@@ -64,25 +64,35 @@ static Time later(Time a, Time b)
     return !a.set || (b.set && b.seconds > a.seconds) ? b : a;
 }
 
+/* Keeps the first and the last time that it was said. */
+static void said_again(Fact *fact, Time time)
+{
+    Time last = later(fact_time(fact), time);
+    if (time.seconds < fact->created_at.seconds)
+        fact->created_at = time;
+    fact->confirmed_at = last.seconds > fact->created_at.seconds ? last : (Time){0};
+}
+
 /* Folds `fact` into its twin, whose id and spelling stay. */
 static void merge(Fact *twin, const Fact *fact)
 {
-    /* An unapproved claim neither revives nor prolongs what is there. */
-    if (is_pending(fact))
-        return;
     bool newer = fact_time(fact).seconds >= fact_time(twin).seconds;
-    Time latest = later(fact_time(twin), fact_time(fact));
-    if (fact->created_at.seconds < twin->created_at.seconds)
-        twin->created_at = fact->created_at;
-    twin->confirmed_at = latest.seconds > twin->created_at.seconds ? latest : (Time){0};
-    if (is_pending(twin)) {
+    bool lapsed = str_equal(twin->status, FACT_SUPERSEDED) || fact_expired(twin, fact_time(fact));
+    /* An unapproved claim changes nothing that is live, and brings back nothing but for approval.
+     */
+    if (is_pending(fact) && !(newer && lapsed))
+        return;
+    said_again(twin, fact->created_at);
+    said_again(twin, fact_time(fact));
+    if (is_pending(twin) || is_pending(fact)) {
         twin->source = fact->source;
-        twin->pin = false;
+        twin->pin = twin->approved = false;
     }
     if (newer || is_pending(twin)) {
         twin->expires_at = fact->expires_at;
         twin->review_at = fact->review_at;
-        twin->status = is_pending(twin) || !fact->status ? fact->status : twin->status;
+        if (is_pending(twin) || !str_equal(fact->status, FACT_SUPERSEDED))
+            twin->status = fact->status;
     }
     if (!has_family(twin)) {
         twin->key = fact->key;
@@ -266,11 +276,8 @@ bool write_approvals(Writer *writer, Scope scope, const Strings *ids, FactList *
         if (str_equal(fact->status, FACT_SUPERSEDED))
             return FAIL(err, STATUS_REFUSED, "superseded",
                         "refused: '%.80s' has been replaced by a newer memory", fact->id);
-        if (!fact->status && !fact->expires_at.set) {
-            Time said = later(fact_time(fact), writer->now);
-            fact->confirmed_at = said.seconds > fact->created_at.seconds ? said : (Time){0};
-            fact->review_at = (Time){0};
-        } else if (!fact->status) {
+        if (!fact->status) {
+            said_again(fact, writer->now);
             fact->review_at = (Time){0};
         }
         fact->status = NULL;

@@ -1,0 +1,145 @@
+#!/usr/bin/env bash
+# ctx-remember on PostgreSQL: the behaviour that every store shares, and what is the server's own.
+# CTX_TEST_POSTGRES may give a superuser's URL, postgresql://USER@HOST:PORT/DATABASE; the tests
+# make roles and schemas there, and drop them. Otherwise they start a server of their own.
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=../memory.sh
+. "$ROOT/tests/memory.sh"
+# shellcheck source=postgres_server.sh
+. "$ROOT/tests/servers/postgres_server.sh"
+
+ROLE=ctx_test_$$
+PASSWORD=pw$RANDOM$RANDOM
+SERVER=$(mktemp -d)
+DOOMED=$(mktemp -d)
+
+# sql URL STATEMENTS
+sql() { psql -XAtq -v ON_ERROR_STOP=1 -d "$1" -c "$2"; }
+
+# As a plain role, so that row-level security applies. A schema stands for a database.
+new_store() {
+    local schema=${ROLE}_$1_$BASHPID
+    sql "$POSTGRES" "CREATE SCHEMA $schema AUTHORIZATION $ROLE"
+    echo "postgresql://$ROLE:$PASSWORD@${POSTGRES#*@}?options=-csearch_path%3D$schema"
+}
+
+stored_bytes() {
+    sql "$POSTGRES?${S#*\?}" 'TABLE ctx_facts; TABLE ctx_decks; TABLE ctx_log; TABLE ctx_settings'
+}
+
+finish() {
+    sql "$POSTGRES" "SET client_min_messages = error;
+        DROP OWNED BY $ROLE, ${ROLE}_worker CASCADE; DROP ROLE $ROLE, ${ROLE}_worker"
+    stop_postgres "$SERVER" QUIT
+    stop_postgres "$DOOMED" QUIT
+    rm -rf "$SERVER" "$DOOMED"
+}
+
+test_same_bytes_as_sqlite_and_moves_either_way() {
+    fresh
+    for S in m.db "$S"; do
+        fill_with_everything
+        for user in Zed ana éva _x; do fillers 70 | load --user $user; done
+        remember export --all-tenants >dump
+        remember recall --user ana --session s1 --task 'filler 7 size' -k 9 >recalled
+        remember log --all-tenants | cat dump recalled - >"seen-${S:0:1}"
+    done
+    cmp seen-m seen-p
+    remember export --all-tenants | ctx-remember import --store back.db >/dev/null
+    S=$(new_store again)
+    ctx-remember export --store back.db --all-tenants | remember import >/dev/null
+    remember export --all-tenants | cmp - dump
+}
+
+test_row_level_security() {
+    fresh
+    tell --tenant acme ours >/dev/null
+    tell --tenant globex theirs >/dev/null
+    for table in ctx_facts ctx_decks ctx_log; do
+        assert_eq '' "$(sql "$S" "SELECT tenant FROM $table")"
+        assert_eq acme "$(sql "$S" "SET ctx.tenant = 'acme'; SELECT tenant FROM $table")"
+    done
+    sql "$S" "GRANT USAGE ON SCHEMA ${S##*%3D} TO ${ROLE}_worker;
+        GRANT SELECT, INSERT, UPDATE, DELETE ON ctx_facts, ctx_decks, ctx_log TO ${ROLE}_worker;
+        GRANT SELECT ON ctx_settings TO ${ROLE}_worker;
+        INSERT INTO ctx_role_tenants VALUES('${ROLE}_worker', 'acme')"
+    local owner=$S
+    S=${S/$ROLE:/${ROLE}_worker:}
+    tell --tenant acme more >/dev/null
+    assert_eq 'ours|more' "$(listed --all-tenants)"
+    assert_eq '' "$(recalled theirs --tenant globex)"
+    expect_error 6 'row-level security' tell --tenant globex planted
+    expect 6 remember forget --tenant globex --all --all-users
+    assert_eq theirs "$(S=$owner listed --tenant globex)"
+}
+
+test_no_credentials_in_any_message() {
+    fresh
+    local place=${POSTGRES#*@}
+    expect_error 6 'authentication failed' ctx-remember list --store "${S/$PASSWORD/s3cret}"
+    assert_lacks err s3cret
+    for url in "u:s3cret%zz@$place" "u:a@s3cret@$place" "u:s3cret/x@$place" "u:s3cret?x@$place" \
+        "u:s3cret@[::1" "$place?password=s3cret&sslmod=x"; do
+        if ctx-remember recall --task x --store "postgresql://$url" >out 2>&1; then fail "$url"; fi
+        assert_lacks out s3cret
+    done
+    tell x >/dev/null
+    remember recall --task x -o stream --depfile deps
+    assert_lacks deps "$PASSWORD"
+}
+
+test_libpqs_environment_and_password_file() {
+    fresh
+    S=${S/:$PASSWORD/}
+    PGPASSWORD=$PASSWORD tell x >/dev/null
+    (umask 077 && echo "*:*:*:$ROLE:$PASSWORD" >passwords)
+    assert_eq x "$(PGPASSFILE=passwords listed)"
+}
+
+test_a_newer_format_is_refused() {
+    fresh
+    tell x >/dev/null
+    sql "$S" 'UPDATE ctx_format SET version = 99'
+    expect_error 6 'upgrade ctx' tell y
+}
+
+test_the_receipt_says_what_is_left() {
+    fresh
+    tell x >/dev/null
+    remember forget --all --user ana >out
+    assert_json out '.[0] | .scrubbed == false and (.not_reached | index("write-ahead log"))'
+}
+
+is_writing() {
+    [ "$(sql "$POSTGRES" "SELECT count(*) FROM pg_stat_activity
+        WHERE application_name = 'ctx-remember' AND backend_xid IS NOT NULL")" = 1 ]
+}
+
+test_a_server_killed_during_a_write() {
+    local writer status=0
+    start_postgres "$DOOMED"
+    S=$POSTGRES
+    tell acknowledged >/dev/null
+    fillers 5000 >facts
+    load facts 2>err &
+    writer=$!
+    wait_for is_writing
+    stop_postgres "$DOOMED" KILL
+    wait $writer || status=$?
+    assert_eq 7 $status
+    expect_error 7 PostgreSQL remember list
+    start_postgres "$DOOMED"
+    assert_eq acknowledged "$(listed)"
+    load facts
+    assert_eq 5001 "$(remember export | wc -l)"
+    assert_eq 'filler number 4321' "$(recalled 4321)"
+}
+
+trap finish EXIT
+POSTGRES=${CTX_TEST_POSTGRES-}
+[ -n "$POSTGRES" ] || start_postgres "$SERVER"
+sql "$POSTGRES" "CREATE ROLE $ROLE LOGIN PASSWORD '$PASSWORD';
+    CREATE ROLE ${ROLE}_worker LOGIN PASSWORD '$PASSWORD'" || exit
+
+run_tests
