@@ -249,6 +249,9 @@ bool check_read_response(Arena *arena, const char *path, Response *response, Err
         return record_read(arena, &response_type, json, place, response, err);
     if (reply_recognise(json, &api))
         return reply_read(arena, api, json, response, err) || FAIL_WITHIN(err, "%s", place.file);
+    JSON_EACH (item, json)
+        if (!json_key(item) && str_equal(json_string(json_get(item, "kind")), response_type.kind))
+            return FAIL_AT(err, place, "bad_record", "records go one a line, not in an array");
     if (json || !str_starts(response->text, "{\"kind\":"))
         return true;
     Stream stream = stream_new(arena);

@@ -190,6 +190,7 @@ test_the_response_in_the_stream_is_the_one_after_the_last_pack() {
     expect 1 ctx-check --response called pack
     grep '"kind":"pack"' pack | cat called - >again
     expect_error 2 'no response' ctx-check again
+    expect_error 2 'not in an array' ctx-check --response <(jq -s . called) pack
     expect_error 2 'no pack' ctx-check <(tail -n 1 called)
     expect_error 2 'is not other_pack' ctx-check --skip typo called
 }
