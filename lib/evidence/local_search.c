@@ -21,7 +21,7 @@ typedef struct {
 /* A segment as one caller finds it. */
 typedef struct {
     const Segment *segment;
-    uint8_t *standings; /* for each chunk; NULL if all are usable */
+    uint8_t *standings; /* for each number that a posting can hold; NULL if all are usable */
     Postings *lists;    /* for each term */
 } View;
 
@@ -78,6 +78,11 @@ static bool find_revisions(Index *index, Arena *arena, const Request *caller,
     return db_check(local->db, err);
 }
 
+static uint8_t *all_hidden(Arena *arena)
+{
+    return NEW_ARRAY(arena, uint8_t, POSTINGS_ITEM_LIMIT + 1);
+}
+
 static Time date_of(int64_t stored)
 {
     return stored == NO_DATE ? (Time){0} : time_at(stored);
@@ -106,7 +111,7 @@ static bool judge_chunks(Search *search, View *view, const uint8_t *by_label, bo
     const ChunkColumns *columns = columns_read(search->db, scratch, segment);
     const ChunkDates *dates = dated ? dates_read(search->db, scratch, segment) : NULL;
     if (columns) {
-        uint8_t *standings = view->standings = arena_alloc(search->arena, segment->count);
+        uint8_t *standings = view->standings = all_hidden(search->arena);
         for (size_t i = 0; i < segment->count; i++)
             standings[i] =
                 columns[i].label == LABEL_DEAD ? STANDING_HIDDEN : by_label[columns[i].label];
@@ -199,7 +204,7 @@ static void offer(void *context, uint32_t number, int64_t score)
 /* Hides all but the query's document, each of whose chunks is offered as matching nothing. */
 static void narrow_to_document(Search *search, View *view)
 {
-    uint8_t *narrowed = NEW_ARRAY(search->arena, uint8_t, view->segment->count);
+    uint8_t *narrowed = all_hidden(search->arena);
     Postings chunks = postings_read(search->db, view->segment, document_term(search->query->doc));
     for (size_t i = 0; i < chunks.count; i++) {
         uint32_t number = posting_item(chunks.items[i]);

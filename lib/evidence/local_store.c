@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-/* Arrays are stored as they lie in memory. */
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the index is little-endian");
-
 enum { SEGMENT_LIMIT = 1 << 22 };
 
 static const char *const steps[] = {
@@ -290,7 +287,7 @@ Postings postings_read(Db *db, const Segment *segment, uint64_t term)
 {
     Postings postings;
     Blob blob = blob_get(db, segment->id, BLOB_POSTINGS, postings_key(term));
-    if (postings_find(blob.bytes, term, segment->count, &postings))
+    if (postings_find(blob.bytes, term, &postings))
         return postings;
     malformed(db);
     return (Postings){0};

@@ -78,7 +78,7 @@ void postings_add(PostingsBuilder *builder, uint32_t item, uint8_t lot, const ui
             *slot = (Slot){terms[i], builder->term_count++};
         slot->count++;
         LIST_PUSH(builder->arena, &builder->entries,
-                  (Entry){slot->number, {(uint8_t)item, (uint8_t)(item >> 8), impacts[i], lot}});
+                  (Entry){slot->number, {{(uint8_t)item, (uint8_t)(item >> 8)}, impacts[i], lot}});
     }
 }
 
@@ -162,16 +162,7 @@ void postings_finish(PostingsBuilder *builder, PostingsSink *sink, void *context
     start_table(builder, builder->bits);
 }
 
-static bool items_rise(Postings postings, size_t item_count)
-{
-    bool rising = true;
-    for (size_t i = 1; i < postings.count; i++)
-        rising &= posting_item(postings.items[i - 1]) < posting_item(postings.items[i]);
-    return rising &&
-           (!postings.count || posting_item(postings.items[postings.count - 1]) < item_count);
-}
-
-bool postings_find(Span block, uint64_t term, size_t item_count, Postings *postings)
+bool postings_find(Span block, uint64_t term, Postings *postings)
 {
     uint32_t count;
     *postings = (Postings){0};
@@ -192,5 +183,5 @@ bool postings_find(Span block, uint64_t term, size_t item_count, Postings *posti
         *postings = (Postings){(const Posting *)(block.data + head) + start, end - start};
         break;
     }
-    return items_rise(*postings, item_count);
+    return true;
 }

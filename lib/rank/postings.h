@@ -7,13 +7,17 @@
 #include "base/str.h"
 #include "rank/bm25.h"
 
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "indexes are little-endian");
+
 enum { POSTINGS_ITEM_LIMIT = UINT16_MAX, POSTINGS_TERM_LIMIT = 1024 };
 
 /* Bytes only, so it needs no aligning. */
 typedef struct {
-    uint8_t item_low, item_high;
-    uint8_t impact; /* the term's frequency and the item's length */
-    uint8_t lot;    /* breaks ties; it is the item's own, whatever its number */
+    uint8_t item[2]; /* the low byte first */
+    uint8_t impact;  /* the term's frequency and the item's length */
+    uint8_t lot;     /* breaks ties; it is the item's own, whatever its number */
 } Posting;
 
 typedef struct {
@@ -23,7 +27,9 @@ typedef struct {
 
 static inline uint32_t posting_item(Posting posting)
 {
-    return posting.item_low | (uint32_t)posting.item_high << 8;
+    uint16_t item;
+    memcpy(&item, posting.item, sizeof item);
+    return item;
 }
 
 /* An impact is the sum of these two. */
@@ -53,8 +59,8 @@ typedef void PostingsSink(void *context, uint32_t first_key, uint32_t last_key, 
 void postings_finish(PostingsBuilder *builder, PostingsSink *sink, void *context);
 
 /* The list of `term`, which may be empty, borrowed from the block that covers it. False if the
- * block is malformed, or the list is not one of items below `item_count`. */
-bool postings_find(Span block, uint64_t term, size_t item_count, Postings *postings);
+ * block is malformed. The items are not checked, and may be any up to UINT16_MAX. */
+bool postings_find(Span block, uint64_t term, Postings *postings);
 
 typedef struct PostingsScorer PostingsScorer;
 

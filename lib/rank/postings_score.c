@@ -1,20 +1,34 @@
 #include "rank/postings.h"
 
+#include <string.h>
+
 /* An impact has three bits of frequency above five of length. A sum has 24 bits of score above its
  * item's lot. Sums are kept for one window of items at a time, which fits the fastest cache. */
-enum { LENGTH_STEPS = 32, IMPACTS = 256, WINDOW = 8192, WEIGHT_TOTAL = 64000 };
+enum { LENGTH_STEPS = 32, IMPACTS = 256, WINDOW = 4096, WEIGHT_TOTAL = 64000 };
 
 static const uint8_t frequencies[IMPACTS / LENGTH_STEPS] = {1, 2, 3, 4, 5, 7, 10, 16};
 static const uint16_t lengths[LENGTH_STEPS] = {
     1,  3,  5,  8,   11,  14,  17,  20,  23,  26,  30,  34,  39,  45,  52,  60,
     69, 80, 92, 106, 122, 140, 162, 188, 220, 260, 310, 380, 480, 650, 950, 1500};
 
+/* Seeking one item in a list costs about as much as adding this many postings. */
+enum { SEEK_COST = 24 };
+
+typedef struct {
+    size_t term;
+    uint32_t weight;
+    int64_t reach;   /* the most that it and all lighter terms can add to a sum */
+    Postings window; /* its postings in the present window */
+    Postings rest;
+} Cursor;
+
 struct PostingsScorer {
     uint32_t by_impact[IMPACTS];
-    uint32_t *weights;
-    size_t *done; /* how much of each list has been scored */
+    Cursor *cursors; /* the heaviest first */
     size_t count;
-    uint32_t *sums; /* all zero between windows */
+    uint32_t *sums;   /* all zero between windows */
+    uint16_t *rivals; /* the places in `sums` that may yet reach the floor */
+    size_t rival_count;
 };
 
 uint8_t impact_of_length(size_t length)
@@ -33,14 +47,20 @@ uint8_t impact_of_frequency(size_t frequency)
     return (uint8_t)(step * LENGTH_STEPS);
 }
 
+static int heaviest_first(const void *left, const void *right)
+{
+    const Cursor *a = left, *b = right;
+    return a->weight != b->weight ? ORDER(b->weight, a->weight) : ORDER(a->term, b->term);
+}
+
 PostingsScorer *postings_scorer_new(Arena *arena, const Bm25 *bm25, const double *weights,
                                     size_t count)
 {
     PostingsScorer *scorer = NEW(arena, PostingsScorer);
-    scorer->weights = NEW_ARRAY(arena, uint32_t, count);
-    scorer->done = NEW_ARRAY(arena, size_t, count);
+    scorer->cursors = NEW_ARRAY(arena, Cursor, count);
     scorer->count = count;
     scorer->sums = NEW_ARRAY(arena, uint32_t, WINDOW);
+    scorer->rivals = arena_alloc(arena, (WINDOW + 1) * sizeof *scorer->rivals);
     for (size_t i = 0; i < IMPACTS; i++) {
         size_t step = i / LENGTH_STEPS;
         double weight = bm25_weight(bm25, frequencies[step], lengths[i % LENGTH_STEPS]);
@@ -48,48 +68,122 @@ PostingsScorer *postings_scorer_new(Arena *arena, const Bm25 *bm25, const double
     }
     double total = 0;
     for (size_t i = 0; i < count; i++)
-        total += weights[i];
+        total += weights[i] > 0 ? weights[i] : 0;
     for (size_t i = 0; i < count; i++)
-        scorer->weights[i] =
-            1 + (weights[i] > 0 ? (uint32_t)(weights[i] / total * WEIGHT_TOTAL) : 0);
+        scorer->cursors[i] =
+            (Cursor){i, 1 + (weights[i] > 0 ? (uint32_t)(weights[i] / total * WEIGHT_TOTAL) : 0)};
+    list_sort(scorer->cursors, count, sizeof *scorer->cursors, heaviest_first);
+    int64_t reach = UINT8_MAX;
+    for (size_t i = count; i--;)
+        scorer->cursors[i].reach = reach +=
+            (int64_t)scorer->cursors[i].weight * scorer->by_impact[IMPACTS - LENGTH_STEPS];
     return scorer;
 }
 
-static void add_window(PostingsScorer *scorer, size_t term, Postings list, uint32_t limit)
+/* How many of the postings are of items below `item`. */
+static inline size_t count_below(Postings list, uint32_t item)
+{
+    const Posting *low = list.items;
+    for (size_t left = list.count; left > 1; left -= left / 2)
+        low += posting_item(low[left / 2]) < item ? left / 2 : 0;
+    return list.count ? (size_t)(low - list.items) + (posting_item(*low) < item) : 0;
+}
+
+static inline void add_posting(uint32_t *sums, const uint32_t *by_impact, uint32_t weight,
+                               const Posting *posting)
+{
+    uint32_t *sum = &sums[posting_item(*posting) % WINDOW];
+    *sum = (*sum + by_impact[posting->impact] * weight) | posting->lot;
+}
+
+static void add_all(PostingsScorer *scorer, Cursor cursor)
 {
     uint32_t *sums = scorer->sums;
-    uint32_t weight = scorer->weights[term];
-    for (size_t i = scorer->done[term]; i < list.count; i++) {
-        const Posting *posting = &list.items[i];
-        uint32_t item = posting_item(*posting);
-        if (item >= limit)
-            break;
-        sums[item % WINDOW] =
-            (sums[item % WINDOW] + scorer->by_impact[posting->impact] * weight) | posting->lot;
+    for (size_t i = 0; i < cursor.window.count; i++)
+        add_posting(sums, scorer->by_impact, cursor.weight, &cursor.window.items[i]);
+}
+
+static void add_to_rivals(PostingsScorer *scorer, Cursor cursor, uint32_t first)
+{
+    for (size_t i = 0; i < scorer->rival_count; i++) {
+        uint32_t item = first + scorer->rivals[i];
+        size_t at = count_below(cursor.window, item);
+        if (at < cursor.window.count && posting_item(cursor.window.items[at]) == item)
+            add_posting(scorer->sums, scorer->by_impact, cursor.weight, &cursor.window.items[at]);
     }
+}
+
+/* Adds a list in which any item may be a new rival. */
+static void add_rivals(PostingsScorer *scorer, Cursor cursor)
+{
+    uint32_t *sums = scorer->sums;
+    uint16_t *rivals = scorer->rivals;
+    size_t count = scorer->rival_count;
+    for (size_t i = 0; i < cursor.window.count; i++) {
+        uint32_t place = posting_item(cursor.window.items[i]) % WINDOW;
+        rivals[count] = (uint16_t)place;
+        count += !sums[place] & (count < WINDOW);
+        add_posting(sums, scorer->by_impact, cursor.weight, &cursor.window.items[i]);
+    }
+    scorer->rival_count = count;
+}
+
+static void thin_rivals(PostingsScorer *scorer, int64_t least)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < scorer->rival_count; i++) {
+        uint16_t place = scorer->rivals[kept] = scorer->rivals[i];
+        uint32_t stays = scorer->sums[place] >= least;
+        scorer->sums[place] *= stays;
+        kept += stays;
+    }
+    scorer->rival_count = kept;
+}
+
+/* MaxScore: terms too light to lift an item to the floor by themselves are only sought for the
+ * items that heavier terms have brought within their reach. True if other sums were touched. */
+static bool score_window(PostingsScorer *scorer, uint32_t first, int64_t floor)
+{
+    bool littered = false;
+    scorer->rival_count = 0;
+    for (size_t i = 0; i < scorer->count; i++) {
+        Cursor *cursor = &scorer->cursors[i];
+        size_t count = count_below(cursor->rest, first + WINDOW);
+        cursor->window = (Postings){cursor->rest.items, count};
+        if (!count)
+            continue;
+        cursor->rest = (Postings){cursor->rest.items + count, cursor->rest.count - count};
+        if (cursor->reach >= floor) {
+            add_rivals(scorer, *cursor);
+            continue;
+        }
+        if (count * 4 > scorer->rival_count)
+            thin_rivals(scorer, floor - cursor->reach);
+        if (scorer->rival_count * SEEK_COST < count) {
+            add_to_rivals(scorer, *cursor, first);
+        } else {
+            add_all(scorer, *cursor);
+            littered = true;
+        }
+    }
+    return littered;
 }
 
 void postings_score(PostingsScorer *scorer, const Postings *lists, const int64_t *floor,
                     PostingsVisitor *visit, void *context)
 {
     uint32_t *sums = scorer->sums;
-    for (size_t term = 0; term < scorer->count; term++)
-        scorer->done[term] = 0;
-    for (uint32_t limit = WINDOW; limit - WINDOW < POSTINGS_ITEM_LIMIT; limit += WINDOW) {
-        for (size_t term = 0; term < scorer->count; term++)
-            add_window(scorer, term, lists[term], limit);
-        for (size_t term = 0; term < scorer->count; term++) {
-            Postings list = lists[term];
-            size_t i = scorer->done[term];
-            int64_t least = *floor > 0 ? *floor : 1;
-            for (uint32_t item; i < list.count && (item = posting_item(list.items[i])) < limit;
-                 i++) {
-                uint32_t sum = sums[item % WINDOW];
-                sums[item % WINDOW] = 0;
-                if (sum >= least)
-                    visit(context, item, sum);
-            }
-            scorer->done[term] = i;
+    for (size_t i = 0; i < scorer->count; i++)
+        scorer->cursors[i].rest = lists[scorer->cursors[i].term];
+    for (uint32_t first = 0; first < POSTINGS_ITEM_LIMIT; first += WINDOW) {
+        bool littered = score_window(scorer, first, *floor);
+        for (size_t i = 0; i < scorer->rival_count; i++) {
+            uint32_t sum = sums[scorer->rivals[i]];
+            sums[scorer->rivals[i]] = 0;
+            if (sum >= *floor)
+                visit(context, first + scorer->rivals[i], sum);
         }
+        if (littered)
+            memset(sums, 0, WINDOW * sizeof *sums);
     }
 }

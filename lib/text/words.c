@@ -9,7 +9,7 @@
 
 enum { KEY_BYTES = 16, QUEUE_LIMIT = 64, IDENTIFIER_LIMIT = 96 };
 
-/* Folding and stemming cost far more than a look-up, so short words are remembered as spelt. */
+/* Folding and stemming cost far more than a look-up, so words are remembered as spelt. */
 typedef struct {
     uint64_t key[2]; /* the word, padded with zeros */
     const Term *term;
@@ -26,6 +26,7 @@ struct Analyzer {
     Arena *arena;
     WordFolder *folder;
     Map vocabulary; /* a term's text to its Term */
+    Map long_spellings;
     Spelling *spellings;
     size_t spelling_count, spelling_capacity;
     LIST(Term) terms;
@@ -47,7 +48,7 @@ Analyzer *analyzer_new(Arena *arena, const char *language, Error *err)
 {
     Analyzer *analyzer = NEW(arena, Analyzer);
     *analyzer = (Analyzer){arena, word_folder_new(arena, language, err), map_new(arena),
-                           .spelling_capacity = 64};
+                           map_new(arena), .spelling_capacity = 64};
     analyzer->spellings = NEW_ARRAY(arena, Spelling, analyzer->spelling_capacity);
     return analyzer->folder ? analyzer : NULL;
 }
@@ -193,7 +194,11 @@ static void empty_queue(Analyzer *analyzer)
 static void add_long_word(Analyzer *analyzer, Span word, uint32_t position)
 {
     empty_queue(analyzer);
-    add_term(analyzer, learn(analyzer, word).term, position, false);
+    const Term *term = map_get(&analyzer->long_spellings, word);
+    if (!term && (term = learn(analyzer, word).term) && word.size <= IDENTIFIER_LIMIT)
+        *map_slot(&analyzer->long_spellings, (Span){str_of(analyzer->arena, word), word.size}) =
+            (void *)term;
+    add_term(analyzer, term, position, false);
 }
 
 /* Bytes up to `readable` may be loaded, which spares a copy of varying length. */

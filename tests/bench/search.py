@@ -1,7 +1,8 @@
 """The index beside an empty process, tantivy and bm25s: on the speed corpus, then at ten times it.
 
 Every engine holds the same chunks and headings, stems, and drops the same words from a query. A
-query's time includes fetching the text of its ten results. SCALES=1 leaves out the large size.
+query's time in process is processor time, and includes fetching the text of its ten results.
+SCALES=1 leaves out the large size.
 """
 
 import json
@@ -84,10 +85,10 @@ def build_bm25s(documents: list[dict]) -> Search:
 def query_ms(search: Search, queries: list[str]) -> float:
     rounds = []
     for _ in range(3):
-        start = time.perf_counter()
+        start = time.process_time()
         for query in queries:
             search(query)
-        rounds.append(time.perf_counter() - start)
+        rounds.append(time.process_time() - start)
     return min(rounds) * 1000 / len(queries)
 
 

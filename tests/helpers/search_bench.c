@@ -1,10 +1,11 @@
 /* usage: search_bench chunks FOLDER TOKENS   prints its chunks as documents, for other engines
- *        search_bench time INDEX <QUERIES    prints the mean milliseconds of a top-10 query */
+ *        search_bench time INDEX <QUERIES    prints the mean processor ms of a top-10 query */
 #include "base/file.h"
 #include "evidence/retrieve.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 static bool print_chunks(Arena *arena, const char *folder, size_t tokens, Error *err)
 {
@@ -43,14 +44,14 @@ static bool time_queries(Arena *arena, const char *index, Error *err)
     Arena *scratch = arena_child(arena);
     double least = INFINITY;
     for (int round = 0; round < 5; round++) {
-        double start = clock_ms();
+        clock_t start = clock();
         for (size_t i = 0; i < queries.count; i++) {
             if (!retriever_search(retriever, scratch, &(Request){.task = queries.items[i]},
                                   &(Retrieved){0}, err))
                 return false;
             arena_reset(scratch);
         }
-        least = fmin(least, clock_ms() - start);
+        least = fmin(least, (double)(clock() - start) * 1000 / CLOCKS_PER_SEC);
     }
     printf("%f\n", least / (double)queries.count);
     return true;

@@ -42,7 +42,7 @@ static Postings list_of(uint64_t term)
     while (blocks.items[at].last < postings_key(term))
         at++;
     Postings list;
-    ASSERT(postings_find(blocks.items[at].bytes, term, ITEMS, &list), "a malformed block");
+    ASSERT(postings_find(blocks.items[at].bytes, term, &list), "a malformed block");
     return list;
 }
 
@@ -91,6 +91,31 @@ TEST(scores_are_close_to_plain_bm25)
         }
     }
     ck_assert_double_lt(most / least, 1.12);
+}
+
+TEST(a_floor_loses_nothing_above_it)
+{
+    static int64_t all[ITEMS];
+    build_random_lists();
+    const Bm25 bm25 = {1.2, 0.75, 150};
+    for (int round = 0; round < 100; round++) {
+        double weights[ASKED + 1];
+        Postings lists[ASKED + 1];
+        for (size_t term = 0; term <= ASKED; term++) {
+            weights[term] = 1 + test_random(1U << (2 * term + 2));
+            lists[term] = list_of(term_of(term));
+        }
+        PostingsScorer *scorer = postings_scorer_new(test_arena, &bm25, weights, ASKED + 1);
+        memset(scores, 0, sizeof scores);
+        postings_score(scorer, lists, &(int64_t){0}, keep_score, NULL);
+        memcpy(all, scores, sizeof all);
+        memset(scores, 0, sizeof scores);
+        Postings among = lists[test_random(ASKED + 1)];
+        int64_t floor = all[posting_item(among.items[test_random(among.count)])];
+        postings_score(scorer, lists, &floor, keep_score, NULL);
+        for (size_t item = 0; item < ITEMS; item++)
+            ASSERT(scores[item] == (all[item] >= floor ? all[item] : 0), "item %zu", item);
+    }
 }
 
 TEST(the_best_are_those_that_fewer_than_wanted_beat)
