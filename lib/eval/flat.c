@@ -1,0 +1,172 @@
+#include "eval/flat.h"
+
+#include "base/file.h"
+#include "eval/assertion.h"
+#include "stream/lines.h"
+#include "text/csv.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+    const char *column, *key; /* no key: the column is for people */
+} synonyms[] = {
+    {"case", "case"},
+    {"id", "case"},
+    {"name", "case"},
+    {"task", "task"},
+    {"question", "task"},
+    {"input", "task"},
+    {"answer", "answer_mentions"},
+    {"expected", "answer_mentions"},
+    {"expected_answer", "answer_mentions"},
+    {"description"},
+    {"notes"},
+};
+
+typedef struct {
+    Arena *arena;
+    const char *const *assertions;
+    const char *const *columns; /* all that are known */
+    Yaml cases;
+} Reader;
+
+static bool ends_with(const char *path, const char *ending)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ending) == 0;
+}
+
+static bool is_table(const char *path)
+{
+    return ends_with(path, ".csv") || ends_with(path, ".tsv");
+}
+
+bool flat_named(const char *path)
+{
+    return is_table(path) || ends_with(path, ".jsonl") || ends_with(path, ".ndjson");
+}
+
+static Yaml empty_node(YamlKind kind, const char *key, Place place)
+{
+    return (Yaml){kind, place, key, place.line};
+}
+
+/* Sorts a row's cells into a case's parts. */
+static bool add_row(Reader *reader, const Yaml *row, Error *err)
+{
+    Arena *arena = reader->arena;
+    if (!yaml_expect_keys(arena, row, reader->columns, err))
+        return false;
+    Yaml item = empty_node(YAML_IS_MAP, NULL, row->place);
+    Yaml fixture = empty_node(YAML_IS_MAP, "fixture", row->place);
+    Yaml assertions = empty_node(YAML_IS_MAP, "assertions", row->place);
+    YAML_EACH (given, row) {
+        Yaml cell = *given;
+        for (size_t i = 0; i < COUNT_OF(synonyms); i++)
+            cell.key = str_equal(given->key, synonyms[i].column) ? synonyms[i].key : cell.key;
+        if (!cell.key || cell.kind == YAML_IS_NULL)
+            continue;
+        Yaml *part = names_find(reader->assertions, cell.key) >= 0 ? &assertions
+                     : fixture_key(cell.key) < KEY_COUNT           ? &fixture
+                                                                   : &item;
+        if (yaml_get(part, cell.key))
+            return FAIL_AT(err, row->place, "bad_case", "'%s' repeats another column", given->key);
+        LIST_PUSH(arena, &part->children, cell);
+    }
+    LIST_PUSH(arena, &item.children, fixture);
+    LIST_PUSH(arena, &item.children, assertions);
+    LIST_PUSH(arena, &reader->cases.children, item);
+    return true;
+}
+
+static Yaml node_of(Arena *arena, const Json *json, Place place)
+{
+    JsonType type = json_type(json);
+    const char *text = json_string(json);
+    if (type != JSON_ARRAY && type != JSON_OBJECT) {
+        Yaml scalar = yaml_scalar(json_key(json), text ? text : json_print(arena, json), place);
+        scalar.kind = type == JSON_NULL ? YAML_IS_NULL : YAML_IS_SCALAR;
+        scalar.plain = !text;
+        return scalar;
+    }
+    Yaml node = empty_node(type == JSON_ARRAY ? YAML_IS_LIST : YAML_IS_MAP, json_key(json), place);
+    JSON_EACH (member, json)
+        LIST_PUSH(arena, &node.children, node_of(arena, member, place));
+    return node;
+}
+
+static bool read_lines(Reader *reader, Span text, const char *path, Error *err)
+{
+    for (JsonLines lines = json_lines(text, path); json_lines_next(&lines);) {
+        const Json *object = json_lines_object(reader->arena, &lines, err);
+        if (!object)
+            return false;
+        Yaml row = node_of(reader->arena, object, lines.place);
+        if (!add_row(reader, &row, err))
+            return false;
+    }
+    return true;
+}
+
+/* "Expected Answer" is expected_answer. */
+static const char *column_key(Arena *arena, const char *heading)
+{
+    char *key = str_copy(arena, heading);
+    for (char *c = key; *c; c++)
+        *c = (char)(*c == ' ' || *c == '-' ? '_' : tolower((unsigned char)*c));
+    return key;
+}
+
+static bool read_table(Reader *reader, Span text, const char *path, Error *err)
+{
+    Arena *arena = reader->arena;
+    CsvRows rows = {0};
+    if (!csv_parse(arena, text, path, &rows, err))
+        return false;
+    Yaml header = empty_node(YAML_IS_MAP, NULL, (Place){path, rows.count ? rows.items[0].line : 0});
+    for (size_t i = 0; rows.count && i < rows.items[0].fields.count; i++) {
+        const char *key = column_key(arena, rows.items[0].fields.items[i]);
+        if (*key)
+            LIST_PUSH(arena, &header.children, yaml_scalar(key, "", header.place));
+    }
+    if (!yaml_expect_keys(arena, &header, reader->columns, err))
+        return false;
+    for (size_t r = 1; r < rows.count; r++) {
+        const Strings *cells = &rows.items[r].fields, *headings = &rows.items[0].fields;
+        Yaml row = empty_node(YAML_IS_MAP, NULL, (Place){path, rows.items[r].line});
+        for (size_t i = 0; i < cells->count; i++) {
+            if (str_blank(cells->items[i]))
+                continue;
+            if (i >= headings->count || !*headings->items[i])
+                return FAIL_AT(err, row.place, "bad_case",
+                               "cell %zu has no heading; quote text that holds a separator", i + 1);
+            LIST_PUSH(
+                arena, &row.children,
+                yaml_scalar(column_key(arena, headings->items[i]), cells->items[i], row.place));
+        }
+        if (!add_row(reader, &row, err))
+            return false;
+    }
+    return true;
+}
+
+const Yaml *flat_read(Arena *arena, const char *path, Error *err)
+{
+    Reader *reader = NEW(arena, Reader);
+    *reader = (Reader){arena, assertion_names(arena),
+                       .cases = empty_node(YAML_IS_LIST, "cases", (Place){path, 0})};
+    Strings columns = {0};
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++)
+        LIST_PUSH(arena, &columns, synonyms[i].column);
+    for (const char *const *name = fixture_names(arena, reader->assertions); *name; name++)
+        LIST_PUSH(arena, &columns, *name);
+    LIST_PUSH(arena, &columns, NULL);
+    reader->columns = columns.items;
+    Span text;
+    return file_read_text(arena, path, &text, err) &&
+                   (is_table(path) ? read_table : read_lines)(reader, text, path, err)
+               ? &reader->cases
+               : NULL;
+}
