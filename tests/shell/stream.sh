@@ -53,7 +53,7 @@ test_a_failure_reaches_the_end_without_pipefail() {
     set +o pipefail
     printf 'rules:\n- {key: k, value: 1, text: One.}\n- {key: k, value: 2, text: Two.}\n' >bad.yaml
     whole_pipe() { ctx-instr bad.yaml "${ask[@]}" | retrieve | recall | pack "$@"; }
-    expect_error 3 'ctx-instr: bad.yaml:' whole_pipe
+    expect_error 3 'bad.yaml:2' whole_pipe
     assert_json out 'map(select(.kind == "error")) | length == 1 and .[0].status == 3'
     assert_eq '' "$(values pack hash out)"
     expect 3 whole_pipe --format request
