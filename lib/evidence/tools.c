@@ -9,8 +9,12 @@
 #include <ctype.h>
 #include <string.h>
 
-/* What a word counts for in a parameter, beside one in the name or description. */
+/* What a word counts for, beside the same word in a description. */
+#define NAME_WEIGHT 2
 #define PARAMETER_WEIGHT 0.3
+#define PREFIX_WEIGHT 0.3
+
+enum { SHORTEST_PREFIX = 4, MOST_TERMS = 1024 };
 
 typedef struct {
     Arena *arena;
@@ -62,52 +66,76 @@ static Span describe(Arena *arena, const Tool *tool)
     return buf_span(&text);
 }
 
-/* Adds a text's uses of the query's terms, which are those numbered below `terms`. */
-static double tally(Analyzer *analyzer, const char *text, double weight, double *uses, size_t terms)
+typedef struct {
+    Analyzer *analyzer;
+    LIST(Term) terms; /* each once, and none common */
+} Asked;
+
+/* How far `found` counts as a use of `asked`. A description is too short to repeat itself, so
+ * "repo" has to do for "repository". */
+static double likeness(const Term *asked, const Term *found)
 {
-    Terms found = analyzer_terms(analyzer, span_of(text ? text : ""));
+    if (asked->number == found->number)
+        return 1;
+    size_t size = asked->text.size < found->text.size ? asked->text.size : found->text.size;
+    bool abridged = size >= SHORTEST_PREFIX && asked->text.data[0] == found->text.data[0] &&
+                    memcmp(asked->text.data, found->text.data, size) == 0;
+    return abridged ? PREFIX_WEIGHT : 0;
+}
+
+/* Adds a text's uses of each asked term, and returns its length. */
+static double tally(const Asked *asked, const char *text, double weight, double *uses)
+{
+    Terms found = analyzer_terms(asked->analyzer, span_of(text ? text : ""));
     double length = 0;
-    for (size_t i = 0; i < found.count; i++) {
-        if (found.items[i].number < terms)
-            uses[found.items[i].number] += weight;
-        length += found.items[i].common ? 0 : weight;
+    for (size_t n = 0; n < found.count; n++) {
+        const Term *term = &found.items[n];
+        for (size_t i = 0; i < asked->terms.count && !term->common; i++)
+            uses[i] += weight * likeness(&asked->terms.items[i], term);
+        length += term->common ? 0 : weight;
     }
     return length;
 }
 
-static double tally_tool(Analyzer *analyzer, const Tool *tool, double *uses, size_t terms)
+static double tally_tool(const Asked *asked, const Tool *tool, double *uses)
 {
-    double length = tally(analyzer, tool->name, 1, uses, terms) +
-                    tally(analyzer, tool->description, 1, uses, terms);
+    double length = tally(asked, tool->name, NAME_WEIGHT, uses);
+    length += tally(asked, tool->description, 1, uses);
     JSON_EACH (parameter, json_get(tool->parameters, "properties")) {
         const char *description = json_string(json_get(parameter, "description"));
-        length += tally(analyzer, json_key(parameter), PARAMETER_WEIGHT, uses, terms) +
-                  tally(analyzer, description, PARAMETER_WEIGHT, uses, terms);
+        length += tally(asked, json_key(parameter), PARAMETER_WEIGHT, uses);
+        length += tally(asked, description, PARAMETER_WEIGHT, uses);
     }
     return length;
+}
+
+static bool read_query(const Ranking *r, Asked *asked, Error *err)
+{
+    const char *language = r->choice->language ? r->choice->language : DEFAULT_LANGUAGE;
+    *asked = (Asked){analyzer_new(r->arena, language, err), {0}};
+    if (!asked->analyzer)
+        return false;
+    Terms query = analyzer_terms(asked->analyzer, span_of(r->query));
+    Map seen = map_new(r->arena);
+    for (size_t i = 0; i < query.count && asked->terms.count < MOST_TERMS; i++) {
+        if (!query.items[i].common && map_add(&seen, query.items[i].text))
+            LIST_PUSH(r->arena, &asked->terms, query.items[i]);
+    }
+    return true;
 }
 
 static double *score_words(const Ranking *r, Error *err)
 {
-    const char *language = r->choice->language ? r->choice->language : DEFAULT_LANGUAGE;
-    Analyzer *analyzer = analyzer_new(r->arena, language, err);
-    if (!analyzer)
+    Asked asked;
+    if (!read_query(r, &asked, err))
         return NULL;
-    Terms query = analyzer_terms(analyzer, span_of(r->query));
-    double *weights = NEW_ARRAY(r->arena, double, query.count);
-    size_t terms = 0;
-    for (size_t i = 0; i < query.count; i++) {
-        const Term *term = &query.items[i];
-        weights[term->number] += term->common ? 0 : 1;
-        terms = term->number >= terms ? term->number + 1 : terms;
-    }
-
     size_t count = r->tools.count;
+    size_t terms = asked.terms.count;
     double *uses = NEW_ARRAY(r->arena, double, (count * terms));
     double *lengths = NEW_ARRAY(r->arena, double, count);
     Bm25 bm25 = {.k1 = 1.2, .b = 0.75};
     for (size_t i = 0; i < count; i++) {
-        lengths[i] = tally_tool(analyzer, &r->tools.items[i], uses + i * terms, terms);
+        lengths[i] = tally_tool(&asked, &r->tools.items[i], uses + i * terms);
         bm25.mean_length += lengths[i] / (double)count;
     }
     double *scores = NEW_ARRAY(r->arena, double, count);
@@ -115,9 +143,9 @@ static double *score_words(const Ranking *r, Error *err)
         size_t holders = 0;
         for (size_t i = 0; i < count; i++)
             holders += uses[i * terms + term] > 0;
-        double weight = weights[term] * bm25_idf(holders, count);
-        for (size_t i = 0; i < count && holders; i++)
-            scores[i] += weight * bm25_weight(&bm25, uses[i * terms + term], lengths[i]);
+        double idf = bm25_idf(holders, count);
+        for (size_t i = 0; i < count; i++)
+            scores[i] += idf * bm25_weight(&bm25, uses[i * terms + term], lengths[i]);
     }
     return scores;
 }

@@ -35,6 +35,7 @@ test_a_few_of_hundreds_are_chosen_by_name_description_and_parameters() {
     assert_eq readFile "$(chosen 'Please read the files')"
     assert_eq a "$(chosen 'I want a refund')"
     assert_eq b "$(chosen 'Which postcode?')"
+    assert_eq b "$(chosen 'by post')"
     assert_eq 't7 t0 t1 t10 t100' "$(chosen 'job 7')"
     assert_eq '' "$(chosen 'Good morning')"
 }
