@@ -15,11 +15,11 @@
 
 enum { DEFAULT_TIMEOUT = 600, CONNECT_TIMEOUT = 15 };
 
-#define CURL_FUNCTIONS(X)                                                                          \
-    X(global_init)                                                                                 \
-    X(easy_init)                                                                                   \
-    X(easy_cleanup) X(easy_reset) X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_strerror)  \
-        X(slist_append) X(slist_free_all)
+/* clang-format off */
+#define CURL_FUNCTIONS(X) \
+    X(global_init) X(easy_init) X(easy_cleanup) X(easy_reset) X(easy_setopt) X(easy_perform) \
+    X(easy_getinfo) X(easy_strerror) X(slist_append) X(slist_free_all)
+/* clang-format on */
 
 #define CURL_POINTER(name) __typeof__(curl_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
 #define CURL_SYMBOL(name) {"curl_" #name, &curl.name},
