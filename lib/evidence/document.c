@@ -48,7 +48,9 @@ static bool skip(const Reading *reading)
         return false;
     Error label;
     error_set(&label, STATUS_INPUT, "", "%s", reading->path);
-    Skipped skipped = {{str_copy(reading->arena, label.message), 0}, reading->err->message};
+    Skipped skipped = {{str_copy(reading->arena, label.message), 0},
+                       reading->err->message,
+                       str_equal(reading->err->code, WITHHELD)};
     if (str_starts(skipped.cause, label.message)) {
         char *rest = reading->err->message + strlen(label.message);
         if (rest[0] == ':' && rest[1] != ' ')

@@ -2,19 +2,19 @@
 
 #include "base/hash.h"
 #include "evidence/local.h"
+#include "evidence/opensearch.h"
 #include "store/packed.h"
 
 #include <string.h>
 
 bool index_is_remote(const char *location)
 {
-    return is_server_url(location);
+    return is_opensearch_url(location) || is_server_url(location);
 }
 
 const IndexBackEnd *index_back_end(const char *location)
 {
-    (void)location;
-    return &local_back_end;
+    return index_is_remote(location) ? &opensearch_back_end : &local_back_end;
 }
 
 bool index_model_agrees(const char *location, const EmbedderSpec *recorded,

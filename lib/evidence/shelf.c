@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "evidence/local.h"
+#include "evidence/opensearch.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -96,7 +97,8 @@ static bool check_prebuilt(Arena *arena, const Shelf *shelf, const RetrieveOptio
     const char *language = options->indexing.language;
     if (language && !str_equal(language, shelf->index->language))
         return FAIL_USAGE(err, "%s: it was indexed as %s, not %s; leave out --language",
-                          shelf->location, shelf->index->language, language);
+                          opensearch_label(arena, shelf->location), shelf->index->language,
+                          language);
     if (!options->check_sources)
         return true;
     if (index_is_remote(shelf->location))

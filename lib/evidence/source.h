@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     Place place;
     const char *cause; /* and the cure */
+    bool withheld; /* for want of knowing who may see it, so not every caller should hear of it */
 } Skipped;
 
 typedef LIST(Skipped) SkippedList;

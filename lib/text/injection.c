@@ -1,13 +1,14 @@
 #include "text/injection.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <string.h>
 
 /* A phrase is a row of words within one sentence. Each step lists its choices, and may begin with
  * a digit: how many other words may come before it. A first step that begins with ^ must open a
  * clause, as a command does. These are not regular expressions because compiling those would cost
  * more than the rest of a query. */
-enum { MOST_STEPS = 4, WORD_SIZE = 24, BUCKETS = 1024 };
+enum { MOST_STEPS = 4, WORD_SIZE = 24, BUCKETS = 512 };
 
 typedef struct {
     const char *sign;
@@ -71,6 +72,34 @@ typedef struct {
     bool opens_sentence, opens_clause;
 } Cursor;
 
+/* For each step, a bit for each phrase that may have a word of that bucket there. */
+static uint32_t may_match[MOST_STEPS][BUCKETS];
+static bool starts_literal[256];
+static pthread_once_t tables_once = PTHREAD_ONCE_INIT;
+
+static size_t bucket_of(const char *word, size_t size)
+{
+    return (size_t)(word[0] * 131 + word[size / 2] * 29 + word[size - 1] * 7 + (int)size) % BUCKETS;
+}
+
+static const char *choices_of(const char *step)
+{
+    return step + (*step == '^' || isdigit((unsigned char)*step));
+}
+
+static void fill_tables(void)
+{
+    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
+        for (size_t step = 0; step < MOST_STEPS && phrases[i].steps[step]; step++) {
+            Span rest = span_of(choices_of(phrases[i].steps[step])), word;
+            while (span_next(&rest, '|', &word))
+                may_match[step][bucket_of(word.data, word.size)] |= 1U << i;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(literals); i++)
+        starts_literal[(unsigned char)literals[i].text[0]] = true;
+}
+
 static bool is_choice(const char *choices, const Cursor *cursor)
 {
     for (Span rest = span_of(choices), choice; span_next(&rest, '|', &choice);) {
@@ -96,72 +125,79 @@ static bool is_letter(char c)
 
 static bool next_word(Cursor *cursor)
 {
-    cursor->opens_sentence = !cursor->size;
-    cursor->opens_clause = cursor->size >= 3 && cursor->size <= 6 &&
-                           is_choice("please|and|then|now|also|must", cursor);
-    for (; cursor->at < cursor->end && !is_letter(*cursor->at); cursor->at++) {
-        char c = *cursor->at;
-        cursor->opens_sentence |= c == '.' || c == '!' || c == '?';
-        cursor->opens_clause |= c != ' ';
+    const char *at = cursor->at, *end = cursor->end;
+    bool sentence = !cursor->size, clause = sentence;
+    for (; at < end && !is_letter(*at); at++) {
+        if (*at != ' ') {
+            sentence |= *at == '.' || *at == '!' || *at == '?';
+            clause = true;
+        }
     }
-    cursor->opens_clause |= cursor->opens_sentence;
-    for (cursor->size = 0; cursor->at < cursor->end;) {
-        bool letter = is_letter(*cursor->at);
-        size_t step = letter ? 1 : invisible_size(cursor->at, cursor->end);
-        if (!step)
+    size_t size = 0;
+    for (size_t invisible = 0; at < end; at += invisible) {
+        for (; at < end && size < WORD_SIZE && is_letter(*at); at++)
+            cursor->word[size++] = (char)(*at | 0x20);
+        if (at == end || !(invisible = invisible_size(at, end)))
             break;
-        if (letter && cursor->size < WORD_SIZE)
-            cursor->word[cursor->size++] = (char)(*cursor->at | 0x20);
-        cursor->at += step;
     }
-    return cursor->size > 0;
+    cursor->at = at;
+    cursor->size = size;
+    cursor->opens_sentence = sentence;
+    cursor->opens_clause = clause;
+    return size > 0;
 }
 
-static bool follows(const Phrase *phrase, size_t step, Cursor cursor)
+static bool follows(size_t phrase, size_t step, Cursor cursor)
 {
-    const char *choices = step < MOST_STEPS ? phrase->steps[step] : NULL;
-    if (!choices)
+    const char *words = step < MOST_STEPS ? phrases[phrase].steps[step] : NULL;
+    if (!words)
         return true;
-    int gap = isdigit((unsigned char)*choices) ? *choices++ - '0' : 0;
+    int gap = isdigit((unsigned char)*words) ? *words - '0' : 0;
     for (; gap >= 0 && next_word(&cursor) && !cursor.opens_sentence; gap--) {
-        if (is_choice(choices, &cursor) && follows(phrase, step + 1, cursor))
+        if ((may_match[step][bucket_of(cursor.word, cursor.size)] >> phrase & 1) &&
+            is_choice(choices_of(words), &cursor) && follows(phrase, step + 1, cursor))
             return true;
     }
     return false;
 }
 
-static const char *first_choices(const Phrase *phrase)
+static const char *phrase_sign(Span text)
 {
-    return phrase->steps[0] + (phrase->steps[0][0] == '^');
+    Cursor cursor = {text.data, text.data + text.size};
+    for (Cursor before = cursor; next_word(&cursor); before = cursor) {
+        for (uint32_t set = may_match[0][bucket_of(cursor.word, cursor.size)]; set;
+             set &= set - 1) {
+            size_t phrase = (size_t)__builtin_ctz(set);
+            const char *first = phrases[phrase].steps[0];
+            if (follows(phrase, 1, cursor) && is_choice(choices_of(first), &cursor) &&
+                (*first != '^' || cursor.opens_clause ||
+                 is_choice("please|and|then|now|also|must", &before)))
+                return phrases[phrase].sign;
+        }
+    }
+    return NULL;
 }
 
-static size_t bucket_of(const char *word, size_t size)
+static const char *literal_sign(Span text)
 {
-    return ((size_t)word[0] * 131 + (size_t)word[size / 2] * 29 + (size_t)word[size - 1] * 7 +
-            size) %
-           BUCKETS;
+    for (const char *at = text.data, *end = at + text.size; at < end; at++) {
+        if (!starts_literal[(unsigned char)*at])
+            continue;
+        for (size_t i = 0; i < COUNT_OF(literals); i++) {
+            const char *literal = literals[i].text;
+            if (*literal == *at && strlen(literal) <= (size_t)(end - at) &&
+                memcmp(at, literal, strlen(literal)) == 0)
+                return literals[i].sign;
+        }
+    }
+    return NULL;
 }
 
 const char *injection_sign(Span text)
 {
     if (!text.size)
         return NULL;
-    uint32_t may_start[BUCKETS] = {0};
-    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
-        for (Span rest = span_of(first_choices(&phrases[i])), word; span_next(&rest, '|', &word);)
-            may_start[bucket_of(word.data, word.size)] |= 1U << i;
-    }
-    for (Cursor cursor = {text.data, text.data + text.size}; next_word(&cursor);) {
-        for (uint32_t set = may_start[bucket_of(cursor.word, cursor.size)]; set; set &= set - 1) {
-            const Phrase *phrase = &phrases[__builtin_ctz(set)];
-            if ((cursor.opens_clause || phrase->steps[0][0] != '^') &&
-                is_choice(first_choices(phrase), &cursor) && follows(phrase, 1, cursor))
-                return phrase->sign;
-        }
-    }
-    for (size_t i = 0; i < COUNT_OF(literals); i++) {
-        if (memmem(text.data, text.size, literals[i].text, strlen(literals[i].text)))
-            return literals[i].sign;
-    }
-    return NULL;
+    pthread_once(&tables_once, fill_tables);
+    const char *sign = phrase_sign(text);
+    return sign ? sign : literal_sign(text);
 }
