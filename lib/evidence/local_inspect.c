@@ -43,18 +43,22 @@ bool local_contents(Arena *arena, const char *path, IndexContents *contents, Err
     return db_commit(db, err);
 }
 
+static void verify_array(Db *db, const Segment *segment, BlobKind kind, size_t size)
+{
+    for (uint64_t at = 0; at < segment->count;)
+        at = (uint64_t)blob_get_array(db, segment->id, kind, (uint32_t)at, size).last + 1;
+}
+
 static void verify_segment(Db *db, Arena *scratch, const Segment *segment, size_t dimension)
 {
     for (uint64_t key = 0; key <= UINT32_MAX;)
         key = (uint64_t)blob_get(db, segment->id, BLOB_POSTINGS, (uint32_t)key).last + 1;
-    const size_t sizes[] = {[BLOB_VECTORS] = vector_record_size(dimension),
-                            [BLOB_SKETCHES] = vector_sketch_size(dimension)};
-    for (BlobKind kind = BLOB_VECTORS; dimension && kind <= BLOB_SKETCHES; kind++) {
-        for (uint64_t at = 0; at < segment->count;)
-            at =
-                (uint64_t)blob_get_array(db, segment->id, kind, (uint32_t)at, sizes[kind]).last + 1;
+    if (dimension) {
+        verify_array(db, segment, BLOB_VECTORS, vector_record_size(dimension));
+        verify_array(db, segment, BLOB_SKETCHES, vector_sketch_size(dimension));
     }
-    dates_read(db, scratch, segment);
+    verify_array(db, segment, BLOB_DATES, sizeof(ChunkDates));
+    blob_get(db, segment->id, BLOB_RUNS, 0);
     const ChunkColumns *columns = columns_read(db, scratch, segment);
     Arena *one = arena_child(scratch);
     for (uint32_t i = 0; columns && i < segment->count; i++) {

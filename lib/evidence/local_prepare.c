@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The threads' analyzers are renewed so as to remember no more than VOCABULARY terms in all. */
-enum { BATCH_BYTES = 128 * 1024, VOCABULARY = 500 * 1000 };
+enum { BATCH_BYTES = 128 * 1024, PREPARED_LIMIT = 2048, VOCABULARY = 500 * 1000 };
 
 /* The parts of a file take turns, so that it is always the later of two like ids that goes. */
 typedef struct {
@@ -32,13 +32,14 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Arena *scratch; /* one batch's */
+    Arena *pending; /* that of `chunks` */
     Arena *words;   /* the analyzer's */
     DocumentReader *reader;
     Embedder *embedder;
     Analyzer *analyzer;
     LIST(uint32_t) frequencies; /* by term number; all zero between chunks */
     Buf text;
-    /* Of the present batch. */
+    /* Prepared, and not yet written. */
     LIST(PreparedChunk) chunks;
     LIST(Span) meanings;
 } Worker;
@@ -73,8 +74,6 @@ static bool ready_worker(const Build *build, Worker *worker, Error *err)
     }
     arena_reset(worker->scratch);
     worker->text = buf_new(worker->scratch);
-    memset(&worker->chunks, 0, sizeof worker->chunks);
-    memset(&worker->meanings, 0, sizeof worker->meanings);
     if (!worker->analyzer || worker->frequencies.count > VOCABULARY / build->threads) {
         arena_reset(worker->words);
         worker->frequencies.count = 0;
@@ -83,9 +82,9 @@ static bool ready_worker(const Build *build, Worker *worker, Error *err)
     return worker->analyzer != NULL;
 }
 
-static Span keep_text(Worker *worker)
+static Span keep_text(Worker *worker, Arena *arena)
 {
-    Span kept = {str_of(worker->scratch, buf_span(&worker->text)), worker->text.size};
+    Span kept = {str_of(arena, buf_span(&worker->text)), worker->text.size};
     buf_resize(&worker->text, 0);
     return kept;
 }
@@ -94,7 +93,7 @@ static void count_terms(Worker *worker, Terms found, uint64_t document, Prepared
 {
     size_t length = 0;
     size_t count = 0;
-    uint64_t *terms = arena_alloc(worker->scratch, (found.count + 1) * (sizeof *terms + 1));
+    uint64_t *terms = arena_alloc(worker->pending, (found.count + 1) * (sizeof *terms + 1));
     uint8_t *impacts = (uint8_t *)(terms + found.count + 1);
     for (size_t i = 0; i < found.count; i++) {
         while (found.items[i].number >= worker->frequencies.count)
@@ -119,40 +118,10 @@ static void count_terms(Worker *worker, Terms found, uint64_t document, Prepared
     chunk->length = length < UINT16_MAX ? (uint16_t)length : UINT16_MAX;
 }
 
-static int64_t stored_date(Time time)
-{
-    return time.set ? time.seconds : NO_DATE;
-}
-
-static void prepare_document(Worker *worker, CatalogFile *file, const Document *document)
-{
-    PreparedChunk prepared = {
-        file, .dates = {stored_date(document->updated_at), stored_date(document->expires_at)}};
-    document_encode(&worker->text, document);
-    prepared.document = keep_text(worker);
-    label_encode(&worker->text, document);
-    prepared.label = keep_text(worker);
-    uint64_t own_term = document_term(document->doc);
-    for (size_t i = 0; i < document->chunks.count; i++) {
-        const Chunk *chunk = &document->chunks.items[i];
-        Terms terms = analyzer_terms(worker->analyzer, chunk_words(&worker->text, document, chunk));
-        count_terms(worker, terms, own_term, &prepared);
-        buf_resize(&worker->text, 0);
-        chunk_encode(&worker->text, chunk);
-        prepared.chunk = keep_text(worker);
-        prepared.lot = (uint8_t)hash64(span_of(chunk->id), 0);
-        LIST_PUSH(worker->scratch, &worker->chunks, prepared);
-        if (worker->embedder) {
-            chunk_meaning(&worker->text, document, chunk);
-            LIST_PUSH(worker->scratch, &worker->meanings, keep_text(worker));
-        }
-    }
-}
-
 /* Text that the index already had a vector for is not embedded again. */
 static bool embed_chunks(Build *build, Worker *worker, Error *err)
 {
-    Arena *arena = worker->scratch;
+    Arena *arena = worker->pending;
     size_t count = worker->chunks.count;
     uint64_t *digests = NEW_ARRAY(arena, uint64_t, count);
     for (size_t i = 0; i < count; i++) {
@@ -185,7 +154,7 @@ static bool embed_chunks(Build *build, Worker *worker, Error *err)
     return vector != NULL;
 }
 
-static bool write_batch(Build *build, const Worker *worker, const Batch *batch, Error *err)
+static bool write_chunks(Build *build, const Worker *worker, Error *err)
 {
     size_t *recorded = &build->manifest->model.dimension;
     size_t dimension = worker->embedder ? embedder_spec(worker->embedder)->dimension : 0;
@@ -196,10 +165,53 @@ static bool write_batch(Build *build, const Worker *worker, const Batch *batch, 
     *recorded = dimension ? dimension : *recorded;
     for (size_t i = 0; i < worker->chunks.count; i++)
         writer_add(build->writer, &worker->chunks.items[i]);
-    build->done += batch->size;
-    if (build->update->progress)
-        build->update->progress(build->done, build->total);
     return db_check(build->db, err);
+}
+
+static bool hand_over(Build *build, Worker *worker, Error *err)
+{
+    if (worker->embedder && !embed_chunks(build, worker, err))
+        return false;
+    pthread_mutex_lock(&build->lock);
+    bool ok = write_chunks(build, worker, err);
+    pthread_mutex_unlock(&build->lock);
+    arena_reset(worker->pending);
+    worker->chunks.count = worker->meanings.count = 0;
+    return ok;
+}
+
+static int64_t stored_date(Time time)
+{
+    return time.set ? time.seconds : NO_DATE;
+}
+
+static bool prepare_document(Build *build, Worker *worker, CatalogFile *file,
+                             const Document *document, Error *err)
+{
+    PreparedChunk prepared = {
+        file, .dates = {stored_date(document->updated_at), stored_date(document->expires_at)}};
+    document_encode(&worker->text, document);
+    prepared.document = keep_text(worker, worker->scratch);
+    label_encode(&worker->text, document);
+    prepared.label = keep_text(worker, worker->scratch);
+    uint64_t own_term = document_term(document->doc);
+    for (size_t i = 0; i < document->chunks.count; i++) {
+        const Chunk *chunk = &document->chunks.items[i];
+        Terms terms = analyzer_terms(worker->analyzer, chunk_words(&worker->text, document, chunk));
+        count_terms(worker, terms, own_term, &prepared);
+        buf_resize(&worker->text, 0);
+        chunk_encode(&worker->text, chunk);
+        prepared.chunk = keep_text(worker, worker->pending);
+        prepared.lot = (uint8_t)hash64(span_of(chunk->id), 0);
+        LIST_PUSH(worker->arena, &worker->chunks, prepared);
+        if (worker->embedder) {
+            chunk_meaning(&worker->text, document, chunk);
+            LIST_PUSH(worker->arena, &worker->meanings, keep_text(worker, worker->pending));
+        }
+        if (worker->chunks.count == PREPARED_LIMIT && !hand_over(build, worker, err))
+            return false;
+    }
+    return true;
 }
 
 static bool sift_part(Build *build, size_t batch, Arena *arena, const FileJob *job,
@@ -235,10 +247,12 @@ static bool prepare_batch(Build *build, Worker *worker, size_t number, Error *er
                      documents.count == 1 && !skipped.count;
         if (!plain && !sift_part(build, number, worker->scratch, job, &documents, &skipped, err))
             return false;
-        for (size_t n = 0; n < documents.count; n++)
-            prepare_document(worker, job->file, &documents.items[n]);
+        for (size_t n = 0; n < documents.count; n++) {
+            if (!prepare_document(build, worker, job->file, &documents.items[n], err))
+                return false;
+        }
     }
-    return !worker->embedder || embed_chunks(build, worker, err);
+    return hand_over(build, worker, err);
 }
 
 static bool run_batch(void *context, size_t number, size_t thread, Error *err)
@@ -247,7 +261,9 @@ static bool run_batch(void *context, size_t number, size_t thread, Error *err)
     Worker *worker = &build->workers[thread];
     bool ok = ready_worker(build, worker, err) && prepare_batch(build, worker, number, err);
     pthread_mutex_lock(&build->lock);
-    ok = ok && write_batch(build, worker, &build->batches.items[number], err);
+    build->done += build->batches.items[number].size;
+    if (build->update->progress)
+        build->update->progress(ok ? build->done : build->total, build->total);
     if (!ok && number < build->first_failed) {
         build->first_failed = number;
         pthread_cond_broadcast(&build->turn_ended);
@@ -296,8 +312,8 @@ bool writer_add_files(SegmentWriter *writer, Arena *arena, Db *db, Manifest *man
     build.threads = update->threads ? update->threads : parallel_cores();
     build.workers = NEW_ARRAY(threads, Worker, build.threads);
     for (size_t i = 0; i < build.threads; i++)
-        build.workers[i] =
-            (Worker){arena_child(threads), arena_child(threads), arena_child(threads)};
+        build.workers[i] = (Worker){arena_child(threads), arena_child(threads),
+                                    arena_child(threads), arena_child(threads)};
     bool ok = parallel_run(build.batches.count, build.threads, run_batch, &build, err);
     arena_free(threads);
     return ok;

@@ -1,6 +1,6 @@
 #include "evidence/local.h"
 
-#include "evidence/local_store.h"
+#include "evidence/local_view.h"
 #include "rank/best.h"
 #include "rank/vector.h"
 
@@ -17,13 +17,6 @@ typedef struct {
     Manifest manifest;
     size_t searches;
 } LocalIndex;
-
-/* A segment as one caller finds it. */
-typedef struct {
-    const Segment *segment;
-    uint8_t *standings; /* for each number that a posting can hold; NULL if all are usable */
-    Postings *lists;    /* for each term */
-} View;
 
 typedef struct {
     Db *db;
@@ -78,86 +71,6 @@ static bool find_revisions(Index *index, Arena *arena, const Request *caller,
     return db_check(local->db, err);
 }
 
-static uint8_t *all_hidden(Arena *arena)
-{
-    return NEW_ARRAY(arena, uint8_t, POSTINGS_ITEM_LIMIT + 1);
-}
-
-static Time date_of(int64_t stored)
-{
-    return stored == NO_DATE ? (Time){0} : time_at(stored);
-}
-
-static void apply_supersession(Search *search, View *view, const ChunkColumns *columns)
-{
-    const Filter *filter = search->query->filter;
-    for (size_t i = 0; i < filter->superseded.count; i++) {
-        const Superseded *old = filter->superseded.items[i];
-        Postings chunks = postings_read(search->db, view->segment, document_term(old->doc));
-        for (size_t n = 0; n < chunks.count; n++) {
-            uint32_t chunk = posting_item(chunks.items[n]);
-            if (view->standings[chunk] == STANDING_USABLE &&
-                view->segment->labels.items[columns[chunk].label].document.authority <=
-                    old->authority)
-                view->standings[chunk] = STANDING_SUPERSEDED;
-        }
-    }
-}
-
-static bool judge_chunks(Search *search, View *view, const uint8_t *by_label, bool dated)
-{
-    const Segment *segment = view->segment;
-    Arena *scratch = arena_new();
-    const ChunkColumns *columns = columns_read(search->db, scratch, segment);
-    const ChunkDates *dates = dated ? dates_read(search->db, scratch, segment) : NULL;
-    if (columns) {
-        uint8_t *standings = view->standings = all_hidden(search->arena);
-        for (size_t i = 0; i < segment->count; i++)
-            standings[i] =
-                columns[i].label == LABEL_DEAD ? STANDING_HIDDEN : by_label[columns[i].label];
-        apply_supersession(search, view, columns);
-        size_t chunks = 0, length = 0;
-        for (size_t i = 0; i < segment->count; i++) {
-            if (dates && standings[i] == STANDING_USABLE)
-                standings[i] =
-                    (uint8_t)standing_by_dates(date_of(dates[i].updated_at),
-                                               date_of(dates[i].expires_at), search->query->filter);
-            bool usable = standings[i] == STANDING_USABLE;
-            chunks += usable;
-            length += usable ? columns[i].length : 0;
-            search->any_unusable |= standings[i] > STANDING_USABLE;
-        }
-        search->matches->chunks += chunks;
-        search->matches->length += length;
-    }
-    arena_free(scratch);
-    return columns != NULL;
-}
-
-/* False if the caller may see none of it. Its labels often settle that all of it is usable. */
-static bool judge_segment(Search *search, View *view)
-{
-    const Filter *filter = search->query->filter;
-    const Segment *segment = view->segment;
-    uint8_t *by_label = arena_alloc(search->arena, segment->labels.count);
-    size_t visible = 0, usable = 0, length = 0;
-    for (size_t i = 0; i < segment->labels.count; i++) {
-        const Label *label = &segment->labels.items[i];
-        by_label[i] = (uint8_t)standing_by_labels(&label->document, filter);
-        visible += by_label[i] != STANDING_HIDDEN ? label->chunks : 0;
-        usable += by_label[i] == STANDING_USABLE ? label->chunks : 0;
-        length += label->length;
-    }
-    if (!visible)
-        return false;
-    bool dated = standing_by_dates((Time){0}, segment->first_expiry, filter) != STANDING_USABLE;
-    if (usable < segment->count || dated || filter->superseded.count || search->query->doc)
-        return judge_chunks(search, view, by_label, dated);
-    search->matches->chunks += usable;
-    search->matches->length += length;
-    return true;
-}
-
 static void read_lists(Search *search, View *view)
 {
     Terms terms = search->query->terms;
@@ -204,7 +117,7 @@ static void offer(void *context, uint32_t number, int64_t score)
 /* Hides all but the query's document, each of whose chunks is offered as matching nothing. */
 static void narrow_to_document(Search *search, View *view)
 {
-    uint8_t *narrowed = all_hidden(search->arena);
+    uint8_t *narrowed = standings_new(search->arena);
     Postings chunks = postings_read(search->db, view->segment, document_term(search->query->doc));
     for (size_t i = 0; i < chunks.count; i++) {
         uint32_t number = posting_item(chunks.items[i]);
@@ -336,8 +249,11 @@ static bool search_index(Index *index, Arena *arena, const Query *query, Matches
                      .usable = best_new(arena, query->depth),
                      .unusable = best_new(arena, UNUSABLE_DEPTH)};
     for (size_t i = 0; i < local->manifest.segments.count; i++) {
-        View view = {&local->manifest.segments.items[i]};
-        if (judge_segment(&search, &view)) {
+        View view;
+        if (view_open(local->db, arena, &local->manifest.segments.items[i], query, &view)) {
+            matches->chunks += view.chunks;
+            matches->length += view.length;
+            search.any_unusable |= view.any_unusable;
             read_lists(&search, &view);
             LIST_PUSH(arena, &search.views, view);
         }

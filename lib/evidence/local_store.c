@@ -179,7 +179,7 @@ bool chunk_read(Db *db, Arena *arena, uint32_t segment, uint32_t number, Candida
     return !in.bad;
 }
 
-void labels_write(Db *db, Arena *arena, const Segment *segment)
+void labels_write(Db *db, Arena *arena, const Segment *segment, const ChunkColumns *columns)
 {
     Buf out = buf_new(arena);
     packed_put_number(&out, segment->labels.count);
@@ -190,6 +190,29 @@ void labels_write(Db *db, Arena *arena, const Segment *segment)
         packed_put_number(&out, label->length);
     }
     blob_put(db, segment->id, BLOB_LABELS, (Blob){.bytes = buf_span(&out)});
+    buf_resize(&out, 0);
+    for (size_t start = 0, end = 0; start < segment->count; start = end) {
+        while (end < segment->count && columns[end].label == columns[start].label)
+            end++;
+        packed_put_number(&out, columns[start].label);
+        packed_put_number(&out, end - start);
+    }
+    blob_put(db, segment->id, BLOB_RUNS, (Blob){.bytes = buf_span(&out)});
+    blob_put(db, segment->id, BLOB_COLUMNS,
+             (Blob){.bytes = {(const char *)columns, segment->count * sizeof *columns}});
+}
+
+void labels_spread(Db *db, const Segment *segment, const uint8_t *by_label, uint8_t *by_chunk)
+{
+    Packed in = {blob_get(db, segment->id, BLOB_RUNS, 0).bytes};
+    for (size_t done = 0; done < segment->count && !in.bad;) {
+        uint64_t label = packed_number(&in);
+        size_t count = packed_below(&in, segment->count - done + 1);
+        if (label < segment->labels.count)
+            memset(by_chunk + done, by_label[label], count);
+        done += count;
+    }
+    blob_finish(db, &in);
 }
 
 static void labels_read(Db *db, Arena *arena, Segment *segment)
@@ -257,30 +280,16 @@ void manifest_read(Db *db, Arena *arena, Manifest *manifest)
     manifest_decode(db, arena, blob_read(db, arena, 0, BLOB_MANIFEST).rest, manifest);
 }
 
-static void *array_read(Db *db, Arena *arena, const Segment *segment, BlobKind kind, size_t size)
-{
-    Span bytes = blob_get(db, segment->id, kind, 0).bytes;
-    if (bytes.size == segment->count * size)
-        return str_of(arena, bytes);
-    malformed(db);
-    return NULL;
-}
-
 ChunkColumns *columns_read(Db *db, Arena *arena, const Segment *segment)
 {
-    ChunkColumns *columns = array_read(db, arena, segment, BLOB_COLUMNS, sizeof *columns);
-    for (size_t i = 0; columns && i < segment->count; i++) {
-        if (columns[i].label >= segment->labels.count && columns[i].label != LABEL_DEAD) {
-            malformed(db);
-            return NULL;
-        }
-    }
-    return columns;
-}
-
-const ChunkDates *dates_read(Db *db, Arena *arena, const Segment *segment)
-{
-    return array_read(db, arena, segment, BLOB_DATES, sizeof(ChunkDates));
+    Span bytes = blob_get(db, segment->id, BLOB_COLUMNS, 0).bytes;
+    ChunkColumns *columns = memcpy(arena_alloc(arena, bytes.size), bytes.data, bytes.size);
+    bool sound = bytes.size == segment->count * sizeof *columns;
+    for (size_t i = 0; sound && i < segment->count; i++)
+        sound = columns[i].label < segment->labels.count || columns[i].label == LABEL_DEAD;
+    if (!sound)
+        malformed(db);
+    return sound ? columns : NULL;
 }
 
 Postings postings_read(Db *db, const Segment *segment, uint64_t term)

@@ -14,7 +14,7 @@
 
 extern const DbFormat local_format;
 
-/* In the order in which they are written. Segment 0 has the first two, and nothing else. */
+/* Segment 0 has the first two, and nothing else. */
 typedef enum {
     BLOB_MANIFEST,
     BLOB_CATALOG,
@@ -23,6 +23,7 @@ typedef enum {
     BLOB_SKETCHES, /* the sketches again, side by side for scanning */
     BLOB_POSTINGS,
     BLOB_LABELS,
+    BLOB_RUNS,    /* the columns' labels again, as runs, which is all that most searches need */
     BLOB_COLUMNS, /* a ChunkColumns for each chunk */
     BLOB_DATES,   /* a ChunkDates for each chunk */
 } BlobKind;
@@ -83,11 +84,14 @@ typedef struct {
 void manifest_decode(Db *db, Arena *arena, Span bytes, Manifest *manifest);
 void manifest_read(Db *db, Arena *arena, Manifest *manifest);
 void manifest_write(Db *db, Arena *arena, const Manifest *manifest);
-void labels_write(Db *db, Arena *arena, const Segment *segment);
+/* Writes BLOB_LABELS, BLOB_RUNS and BLOB_COLUMNS. */
+void labels_write(Db *db, Arena *arena, const Segment *segment, const ChunkColumns *columns);
 
-/* A copy of BLOB_COLUMNS or BLOB_DATES, or NULL after a failure. */
+/* Sets each live chunk's byte in `by_chunk` to its label's in `by_label`. */
+void labels_spread(Db *db, const Segment *segment, const uint8_t *by_label, uint8_t *by_chunk);
+
+/* A copy of BLOB_COLUMNS, or NULL after a failure. */
 ChunkColumns *columns_read(Db *db, Arena *arena, const Segment *segment);
-const ChunkDates *dates_read(Db *db, Arena *arena, const Segment *segment);
 
 /* Lasts until the next blob is read. */
 Postings postings_read(Db *db, const Segment *segment, uint64_t term);

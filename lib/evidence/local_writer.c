@@ -26,8 +26,8 @@ struct SegmentWriter {
     Manifest *manifest;
     LIST(OldVector) old_vectors; /* sorted by digest */
     PostingsBuilder *postings;
-    OpenBlob chunks, vectors, sketches;
-    Buf columns, dates;
+    OpenBlob chunks, vectors, sketches, dates;
+    LIST(ChunkColumns) columns;
     Buf document; /* the last one in the open blob of chunks */
     const CatalogFile *file;
     Segment segment; /* its id is 0 until it has a chunk */
@@ -45,8 +45,7 @@ SegmentWriter *writer_new(Arena *arena, Db *db, Manifest *manifest)
                               .chunks = {BLOB_CHUNKS, 0, buf_new(arena)},
                               .vectors = {BLOB_VECTORS, 0, buf_new(arena)},
                               .sketches = {BLOB_SKETCHES, 0, buf_new(arena)},
-                              .columns = buf_new(arena),
-                              .dates = buf_new(arena),
+                              .dates = {BLOB_DATES, 0, buf_new(arena)},
                               .document = buf_new(arena),
                               .segment_arena = arena_child(arena)};
     return writer;
@@ -100,11 +99,8 @@ static void remove_from_segment(SegmentWriter *writer, Segment *segment, const C
             remove_extent(writer, segment, columns, file->extents.items[n]);
         }
     }
-    if (columns && segment->live) {
-        blob_put(writer->db, segment->id, BLOB_COLUMNS,
-                 (Blob){.bytes = {(char *)columns, segment->count * sizeof *columns}});
-        labels_write(writer->db, writer->segment_arena, segment);
-    }
+    if (columns && segment->live)
+        labels_write(writer->db, writer->segment_arena, segment, columns);
     arena_reset(writer->segment_arena);
 }
 
@@ -158,22 +154,16 @@ static void put_postings(void *context, uint32_t first, uint32_t last, Span byte
     blob_put(writer->db, writer->segment.id, BLOB_POSTINGS, (Blob){first, last, bytes});
 }
 
-static void put_array(SegmentWriter *writer, BlobKind kind, Buf *array)
-{
-    blob_put(writer->db, writer->segment.id, kind, (Blob){.bytes = buf_span(array)});
-    buf_resize(array, 0);
-}
-
 static void close_segment(SegmentWriter *writer)
 {
     Segment *segment = &writer->segment;
     close_blob(writer, &writer->chunks);
     close_blob(writer, &writer->vectors);
     close_blob(writer, &writer->sketches);
+    close_blob(writer, &writer->dates);
     postings_finish(writer->postings, put_postings, writer);
-    labels_write(writer->db, writer->segment_arena, segment);
-    put_array(writer, BLOB_COLUMNS, &writer->columns);
-    put_array(writer, BLOB_DATES, &writer->dates);
+    labels_write(writer->db, writer->segment_arena, segment, writer->columns.items);
+    writer->columns.count = 0;
     LIST_PUSH(writer->arena, &writer->manifest->segments,
               (Segment){segment->id, segment->count, segment->count, segment->full,
                         segment->first_expiry});
@@ -256,8 +246,9 @@ void writer_add(SegmentWriter *writer, const PreparedChunk *chunk)
     postings_add(writer->postings, segment->count, chunk->lot, chunk->terms, chunk->impacts,
                  chunk->term_count);
     ChunkColumns columns = {add_label(writer, chunk), chunk->length};
-    buf_add_bytes(&writer->columns, &columns, sizeof columns);
-    buf_add_bytes(&writer->dates, &chunk->dates, sizeof chunk->dates);
+    LIST_PUSH(writer->arena, &writer->columns, columns);
+    make_room(writer, &writer->dates, sizeof chunk->dates, SCANNED_BYTES);
+    buf_add_bytes(&writer->dates.bytes, &chunk->dates, sizeof chunk->dates);
     int64_t expiry = chunk->dates.expires_at;
     if (expiry != NO_DATE && (!segment->first_expiry.set || expiry < segment->first_expiry.seconds))
         segment->first_expiry = time_at(expiry);

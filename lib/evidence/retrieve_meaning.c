@@ -17,6 +17,7 @@ static bool fall_back(const Retriever *retriever, Arena *arena, Retrieved *retri
 bool retriever_open_shelves(Retriever *retriever, Arena *arena, const ShelfList *shelves,
                             Retrieved *retrieved, Error *err)
 {
+    retrieved->fallback = retriever->unembedded;
     for (size_t i = 0; i < shelves->count; i++) {
         Shelf *shelf = shelves->items[i];
         if (shelf->index ||
@@ -26,6 +27,7 @@ bool retriever_open_shelves(Retriever *retriever, Arena *arena, const ShelfList 
         /* If the embedder was not the cause, this fails in the same way. */
         if (!shelf->update.model.location || !fall_back(retriever, arena, retrieved, err))
             return false;
+        retriever->unembedded = str_copy(retriever->arena, err->message);
         shelf->update.model = (EmbedderSpec){0};
         if (!shelf_open(retriever->arena, shelf, &retriever->options, arena, retrieved, err))
             return false;

@@ -11,6 +11,7 @@ struct Retriever {
     ShelfList shelves;
     Map analyzers; /* by language */
     Embedder *embedder;
+    const char *unembedded; /* why a shelf that should have vectors has none */
 };
 
 /* Opens the shelves that are not yet open. */
