@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { QUIET_MS = 500, REDRAW_MS = 100 };
+enum { QUIET_MS = 500, REDRAW_MS = 100, SHOWN_TO_CALLER = 20 };
 
 static IndexUpdate given;
 static struct {
@@ -59,15 +59,19 @@ bool indexing_from_options(IndexUpdate *update, Error *err)
            FAIL_USAGE(err, "--embed-model needs --embed URL");
 }
 
-void indexing_warn_skipped(const Run *run, const SkippedList *skipped, size_t most)
+void indexing_warn_skipped(const Run *run, const SkippedList *skipped, bool for_caller)
 {
-    for (size_t i = 0; i < skipped->count && i < most; i++) {
+    size_t shown = 0;
+    for (size_t i = 0; i < skipped->count; i++) {
         const Skipped *item = &skipped->items[i];
+        if (for_caller && (item->withheld || shown == SHOWN_TO_CALLER))
+            continue;
+        shown++;
         if (item->place.line)
             run_warn(run, "%s:%zu: skipped: %s", item->place.file, item->place.line, item->cause);
         else
             run_warn(run, "%s: skipped: %s", item->place.file, item->cause);
     }
-    if (skipped->count > most)
-        run_warn(run, "%zu more were skipped; ctx-index names them all", skipped->count - most);
+    if (shown < skipped->count)
+        run_warn(run, "not everything that was skipped is named here; ctx-index names it all");
 }

@@ -74,7 +74,7 @@ static bool build(Run *run, Error *err)
     if (!read_sources(run, 0, &update, err) ||
         !index_back_end(index)->update(run->arena, index, &update, &report, err))
         return false;
-    indexing_warn_skipped(run, &report.skipped, SIZE_MAX);
+    indexing_warn_skipped(run, &report.skipped, false);
     if (settings.verbose || isatty(STDERR_FILENO))
         run_warn(run, "%zu chunks; files: %zu added, %zu changed, %zu removed, %zu unchanged",
                  report.chunks, report.added, report.changed, report.removed, report.unchanged);

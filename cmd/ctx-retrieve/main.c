@@ -3,8 +3,6 @@
 #include "evidence/attach.h"
 #include "evidence/retrieve.h"
 
-enum { SKIPPED_SHOWN = 20 };
-
 static RetrieveOptions given;
 static ToolChoice tool_choice;
 static struct {
@@ -138,7 +136,7 @@ static bool retrieve(Run *run, Error *err)
         run_depends_on(run, found.inputs.items[i]);
     for (size_t i = 0; i < tool_choice.files.count; i++)
         run_depends_on(run, tool_choice.files.items[i]);
-    indexing_warn_skipped(run, &found.skipped, SKIPPED_SHOWN);
+    indexing_warn_skipped(run, &found.skipped, true);
     write_records(run, &found, &tools);
     return true;
 }

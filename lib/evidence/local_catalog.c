@@ -27,6 +27,7 @@ static void encode_file(Buf *out, const CatalogFile *file)
     for (size_t i = 0; i < file->skipped.count; i++) {
         packed_put_number(out, file->skipped.items[i].place.line);
         packed_put_string(out, file->skipped.items[i].cause);
+        packed_put_number(out, file->skipped.items[i].withheld);
     }
 }
 
@@ -42,8 +43,10 @@ static CatalogFile decode_file(Packed *in, Arena *arena, const CatalogSource *so
         LIST_PUSH(arena, &file.extents, extent);
     }
     for (size_t left = packed_count(in); left; left--) {
-        Place place = {file.doc, packed_number(in)};
-        LIST_PUSH(arena, &file.skipped, (Skipped){place, packed_present_string(in)});
+        Skipped skipped = {{file.doc, packed_number(in)}};
+        skipped.cause = packed_present_string(in);
+        skipped.withheld = packed_number(in);
+        LIST_PUSH(arena, &file.skipped, skipped);
     }
     return file;
 }

@@ -228,7 +228,8 @@ static bool sift_part(Build *build, size_t batch, Arena *arena, const FileJob *j
     for (size_t i = 0; i < skipped->count; i++)
         LIST_PUSH(build->arena, &job->file->skipped,
                   (Skipped){{job->file->doc, skipped->items[i].place.line},
-                            str_copy(build->arena, skipped->items[i].cause)});
+                            str_copy(build->arena, skipped->items[i].cause),
+                            skipped->items[i].withheld});
     pthread_cond_broadcast(&build->turn_ended);
     pthread_mutex_unlock(&build->lock);
     return ok;

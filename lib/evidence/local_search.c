@@ -8,6 +8,7 @@
 
 /* How many of the best unusable chunks are given, and the scale of a cosine as an integer. */
 enum { UNUSABLE_DEPTH = 16, COSINE_SCALE = 1 << 30 };
+enum { MANY_SEARCHES = 16 };
 
 typedef struct {
     Index index;
@@ -237,8 +238,9 @@ static bool search_index(Index *index, Arena *arena, const Query *query, Matches
                          Error *err)
 {
     LocalIndex *local = (LocalIndex *)index;
-    if (local->searches++ == 2)
-        db_script(local->db, "PRAGMA cache_size=-65536");
+    /* Mapping the file costs one search more than it saves, but pays over many. */
+    if (++local->searches == MANY_SEARCHES)
+        db_script(local->db, "PRAGMA cache_size=-65536; PRAGMA mmap_size=2000000000");
     begin(local);
     *matches = (Matches){.holders = NEW_ARRAY(arena, size_t, query->terms.count)};
     Search search = {local->db,

@@ -64,9 +64,12 @@ test_skipped_files_are_named() {
     printf 'refund \xef\xbf\xbd two' >docs/replacement.txt
     printf '\x89PNG\r\n\x1a\n\0\0' >docs/image.png
     printf 'refund caf\xe9' >docs/latin.txt
+    printf -- '---\nacl: [board]\n---\nrefund three' >docs/merger.md
     assert_eq 'docs/bom.txt docs/replacement.txt' "$(found_set refund docs 2>err)"
     assert_has err 'docs/image.png: skipped'
     assert_has err 'docs/latin.txt:1: skipped'
+    assert_has err 'ctx-index names it all'
+    assert_lacks err merger
 }
 
 test_the_domain_chooses_among_named_sources() {
