@@ -204,8 +204,10 @@ test_readers_and_writers_at_once() {
 test_the_first_format_opens_whole() {
     gzip -dc "$FIXTURES/formats/index-1.db.gz" >kb
     ctx-index --verify kb
-    assert_eq docs/refunds.md "$(found 'How long do refunds take?' --tenant acme --now 2026-02-01 -k 1 kb)"
+    assert_eq docs/refunds.md "$(found 'How long do refunds take?' --tenant acme --rank words -k 1 kb)"
     assert_has out '"reason":"superseded"'
+    python3 -IS "$ROOT/tests/helpers/tiny_model.py" model 'refund refunds money' 'parcel shipping'
+    assert_eq docs/refunds.md "$(found money --tenant acme --embed model --rank vectors -k 1 kb)"
 }
 
 run_tests
