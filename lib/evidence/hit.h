@@ -15,12 +15,14 @@ typedef struct {
 typedef struct {
     const Document *document;
     Chunk chunk;
+    const char *source_name; /* NULL unless it is from a named source, among several */
     double score;
 
     /* What the score is made of. */
     double bm25, proximity, feedback;
     Score meaning, reranked;
-    double variety;
+    double sameness,
+        crowding; /* the parts of it lost to chosen hits that are alike, or of its source */
     LIST(TermScore) terms; /* only for an explanation */
 
     /* For telling what is alike: a hash of each two neighbouring words of the text, and one of
@@ -36,6 +38,12 @@ typedef struct {
 } Hit;
 
 typedef LIST(Hit *) HitList;
+
+/* What is left of a score when variety has been allowed for. */
+static inline double hit_variety(const Hit *hit)
+{
+    return (1 - hit->sameness) * (1 - hit->crowding);
+}
 
 /* Best first, by scores as they are printed, and then by id. */
 void hits_sort(HitList *hits);

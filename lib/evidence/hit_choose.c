@@ -5,8 +5,9 @@
 /* Likeness is the share of word pairs that two texts have in common. */
 #define DUPLICATE_LIKENESS 0.8
 #define PLAIN_LIKENESS 0.3 /* unrelated texts stay below it */
-/* The part of its score that a hit loses for each chosen chunk of its document, and at most. */
-#define SAME_DOCUMENT_COST 0.08
+/* The part of its score that a hit loses for each chosen chunk of its document or named source, and
+ * at most. */
+#define REPEAT_COST 0.08
 #define VARIETY_LIMIT 0.3
 
 enum { BINS = 64, NO_PAIR = UINT8_MAX };
@@ -110,7 +111,7 @@ size_t hits_drop_duplicates(Arena *arena, const HitList *hits, bool keep_copies)
 
 static double varied_score(const Hit *hit)
 {
-    return hit->score - fabs(hit->score) * hit->variety;
+    return hit->score - fabs(hit->score) * (1 - hit_variety(hit));
 }
 
 static bool is_open(const Hit *hit)
@@ -126,10 +127,12 @@ static void make_less_welcome(const HitList *hits, const Signature *signatures, 
             continue;
         double alike = rough_likeness(&signatures[i], &signatures[chosen]);
         if (alike > PLAIN_LIKENESS)
-            hit->variety += VARIETY_LIMIT * (alike - PLAIN_LIKENESS);
+            hit->sameness += VARIETY_LIMIT * (alike - PLAIN_LIKENESS);
         if (strcmp(hit->document->doc, hits->items[chosen]->document->doc) == 0)
-            hit->variety += SAME_DOCUMENT_COST;
-        hit->variety = hit->variety < VARIETY_LIMIT ? hit->variety : VARIETY_LIMIT;
+            hit->sameness += REPEAT_COST;
+        hit->sameness = hit->sameness < VARIETY_LIMIT ? hit->sameness : VARIETY_LIMIT;
+        if (hit->source_name && hit->source_name == hits->items[chosen]->source_name)
+            hit->crowding = fmin(hit->crowding + REPEAT_COST, VARIETY_LIMIT);
     }
 }
 

@@ -15,7 +15,7 @@ static const Json *explanation(Arena *arena, const Hit *hit, size_t rank, Error 
         json_put_rounded(&out, "cosine", hit->meaning.value);
     if (hit->reranked.set)
         json_put_rounded(&out, "reranked", hit->reranked.value);
-    json_put_rounded(&out, "variety", 1 - hit->variety);
+    json_put_rounded(&out, "variety", hit_variety(hit));
     json_put_integer(&out, "tokens", hit->chunk.tokens);
     json_open_array(&out, "terms");
     for (size_t i = 0; i < hit->terms.count; i++) {

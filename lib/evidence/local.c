@@ -13,13 +13,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Either mark is enough, so that a damaged index is not taken for a document and skipped. */
 bool local_is_index(const char *path)
 {
     static const char *const extensions[] = {".db", ".idx", ".index", ".sqlite", NULL};
+    static const char magic[] = "SQLite format 3", own_id[] = "ctxi\0\0\0";
+    struct stat info;
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+        return false;
     const char *extension = strrchr(path, '.');
-    return (extension && names_find(extensions, extension) >= 0 && path_exists(path) &&
-            !path_is_folder(path)) ||
-           db_is_format(path, &local_format);
+    if (extension && names_find(extensions, extension) >= 0)
+        return true;
+    char head[100];
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t size = read(fd, head, sizeof head);
+    close(fd);
+    return size > 0 && (memmem(head, (size_t)size, magic, sizeof magic) ||
+                        memmem(head, (size_t)size, own_id, sizeof own_id));
 }
 
 /* A new index is built beside its place, and renamed. The draft is also the writers' lock. */

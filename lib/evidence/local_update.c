@@ -216,7 +216,8 @@ static void write_catalog(Plan *plan, bool forced)
         return;
     blob_put(plan->db, 0, BLOB_CATALOG, (Blob){.bytes = bytes});
     plan->manifest.generation++;
-    plan->manifest.stamp = catalog_stamp(plan->listed);
+    /* While it is empty, each call says again what was skipped. */
+    plan->manifest.stamp = plan->manifest.segments.count ? catalog_stamp(plan->listed) : 0;
     manifest_write(plan->db, plan->arena, &plan->manifest);
 }
 

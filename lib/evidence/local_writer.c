@@ -224,13 +224,12 @@ static void add_vector(SegmentWriter *writer, const char *record)
 
 static void extend_file(SegmentWriter *writer, CatalogFile *file)
 {
-    Extent *last = file->extents.count ? &file->extents.items[file->extents.count - 1] : NULL;
-    if (last && last->segment == writer->segment.id &&
-        last->first + last->count == writer->segment.count)
-        last->count++;
-    else
-        LIST_PUSH(writer->arena, &file->extents,
-                  (Extent){writer->segment.id, writer->segment.count, 1});
+    Extent next = {writer->segment.id, writer->segment.count};
+    size_t count = file->extents.count;
+    const Extent last = count ? file->extents.items[count - 1] : (Extent){0};
+    if (!count || last.segment != next.segment || last.first + last.count != next.first)
+        LIST_PUSH(writer->arena, &file->extents, next);
+    file->extents.items[file->extents.count - 1].count++;
 }
 
 void writer_add(SegmentWriter *writer, const PreparedChunk *chunk)

@@ -74,9 +74,10 @@ static bool search_shelf(Retrieval *retrieval, Shelf *shelf, Query query, Matche
 }
 
 /* Policy is applied again here, so a back end's slip cannot leak a document. */
-static void add_hits(const Retrieval *retrieval, const Matches *matches, bool by_meaning,
+static void add_hits(const Retrieval *retrieval, const Shelf *shelf, const Matches *matches,
                      Pool *pool)
 {
+    bool by_meaning = retrieval->vector && shelf->index->model.dimension;
     for (size_t i = 0; i < matches->candidates.count; i++) {
         const Candidate *candidate = &matches->candidates.items[i];
         Standing standing = document_standing(candidate->document, &retrieval->filter);
@@ -84,6 +85,7 @@ static void add_hits(const Retrieval *retrieval, const Matches *matches, bool by
             continue;
         Hit *hit = NEW(retrieval->arena, Hit);
         *hit = (Hit){candidate->document, candidate->chunk,
+                     retrieval->shelves.count > 1 ? shelf->name : NULL,
                      .meaning = {candidate->meaning, by_meaning}};
         if (standing != STANDING_USABLE) {
             hit->reason = standing_reason(standing);
@@ -124,7 +126,7 @@ static bool gather_language(Retrieval *retrieval, const char *language, Query qu
         totals.length += matches.length;
         for (size_t n = 0; n < query.terms.count; n++)
             totals.holders[n] += matches.holders[n];
-        add_hits(retrieval, &matches, query.vector && shelf->index->model.dimension, pool);
+        add_hits(retrieval, shelf, &matches, pool);
     }
     const HitList added[] = {hits_from(&pool->usable, before.usable.count),
                              hits_from(&pool->unusable, before.unusable.count)};

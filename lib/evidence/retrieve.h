@@ -52,9 +52,9 @@ typedef struct {
 /* Lives in its arena, and belongs to one thread. */
 typedef struct Retriever Retriever;
 
-/* What `options` points to is borrowed. A source is opened, and its private index brought up to
+/* What `given` points to is borrowed. A source is opened, and its private index brought up to
  * date, once: when a request first needs it. */
-Retriever *retriever_open(Arena *arena, const RetrieveOptions *options, Error *err);
+Retriever *retriever_open(Arena *arena, const RetrieveOptions *given, Error *err);
 
 /* The result lives in `arena`, which may be reset between requests. */
 bool retriever_search(Retriever *retriever, Arena *arena, const Request *request,

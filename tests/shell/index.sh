@@ -115,6 +115,14 @@ test_what_is_not_ours_or_is_newer_is_left_untouched() {
     cksum kb other.db notes | cmp - before
 }
 
+test_a_damaged_header_is_not_taken_for_a_document() {
+    small_index
+    head -c 40 kb >short
+    expect 6 ask short
+    printf XX | dd of=kb conv=notrunc status=none
+    expect 6 ask kb
+}
+
 test_a_failed_first_build_leaves_nothing() {
     echo '{"id":' >bad.jsonl
     expect_error 2 'bad.jsonl:1' ctx-index -o kb bad.jsonl

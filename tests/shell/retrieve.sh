@@ -26,14 +26,15 @@ test_a_folder_is_as_it_is_now() {
     assert_eq '' "$(found note docs)"
 }
 
+reads_no_file() {
+    strace -f -o calls -e trace=openat,pwrite64 ctx-retrieve --task refund docs >out
+    ! grep -qE 'a\.md|pwrite' calls
+}
+
 test_an_unchanged_folder_is_not_read() {
     sanitized && return
     mkdir docs
     echo refund >docs/a.md
-    reads_no_file() {
-        strace -f -o calls -e trace=openat,pwrite64 ctx-retrieve --task refund docs >out
-        ! grep -qE 'a\.md|pwrite' calls
-    }
     wait_for reads_no_file
     assert_eq docs/a.md "$(values evidence doc out)"
 }
@@ -80,6 +81,13 @@ test_the_domain_chooses_among_named_sources() {
     assert_eq 'billing common' "$(found_set refund --domain billing "${sources[@]}")"
     assert_eq 'billing common faq' "$(found_set refund --domain billing --route billing=faq "${sources[@]}")"
     expect_error 2 'no source is given as fax=' ctx-retrieve --task x --route a=fax "${sources[@]}"
+}
+
+test_named_sources_take_turns() {
+    for n in {1..200}; do doc "big$n" "refund case $n"; done >big.jsonl
+    doc small 'refund rules for gifts' >small.jsonl
+    [[ $(found refund big=big.jsonl small=small.jsonl) == *small* ]] || fail "$(cat out)"
+    [[ $(found refund big.jsonl small.jsonl) != *small* ]] || fail "$(cat out)"
 }
 
 test_titles_and_neighbouring_words_count() {

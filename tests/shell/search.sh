@@ -185,9 +185,9 @@ test_several_sources_rank_as_one() {
     random_docs 1 14 a >a.jsonl
     random_docs 2 3 b >b.jsonl
     index_docs <a.jsonl
-    ctx-retrieve --task 'refund parcel tax' -k 9 "$INDEX" b=b.jsonl >apart
+    ctx-retrieve --task 'refund parcel tax' -k 9 --no-variety "$INDEX" b=b.jsonl >apart
     cat a.jsonl b.jsonl | index_docs
-    ctx-retrieve --task 'refund parcel tax' -k 9 "$INDEX" >together
+    ctx-retrieve --task 'refund parcel tax' -k 9 --no-variety "$INDEX" >together
     assert_eq "$(values evidence '[.doc, .score]' together)" "$(values evidence '[.doc, .score]' apart)"
     assert_has apart '"doc":"b'
 }

@@ -83,11 +83,12 @@ TEST(scores_are_close_to_plain_bm25)
     for (size_t item = 0; item < ITEMS; item++) {
         double plain = 0;
         for (size_t term = 0; term < ASKED; term++)
-            plain += weights[term] * bm25_weight(&bm25, frequencies[item][term], lengths[item]);
+            plain +=
+                weights[term] * bm25_weight(&bm25, frequencies[item][term], (double)lengths[item]);
         ASSERT((plain > 0) == (scores[item] > 0), "item %zu", item);
         if (plain > 0) {
-            least = fmin(least, scores[item] / plain);
-            most = fmax(most, scores[item] / plain);
+            least = fmin(least, (double)scores[item] / plain);
+            most = fmax(most, (double)scores[item] / plain);
         }
     }
     ck_assert_double_lt(most / least, 1.12);
