@@ -83,8 +83,8 @@ def build_bm25s(documents: list[dict]) -> Search:
 
 
 def query_ms(search: Search, queries: list[str]) -> float:
-    rounds = []
-    for _ in range(3):
+    rounds: list[float] = []
+    while len(rounds) < 5 and sum(rounds) < 5:
         start = time.process_time()
         for query in queries:
             search(query)

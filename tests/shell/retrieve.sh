@@ -101,6 +101,18 @@ test_titles_and_neighbouring_words_count() {
     assert_eq 'z-title a-body' "$(found warranty d.jsonl)"
 }
 
+test_feedback_raises_what_resembles_the_best() {
+    {
+        for n in 1 2 3; do doc "best$n" "late parcel refund courier voucher x$n"; done
+        for n in {1..30}; do doc "other$n" "refund a$n b$n"; done
+        doc alike 'refund courier voucher'
+    } >d.jsonl
+    [[ $(found 'late parcel refund' --explain d.jsonl) == best*' alike' ]] || fail "$(cat out)"
+    assert_json out 'map(select(.doc == "alike"))[0].explain.feedback > 0'
+    found 'parcel refund' --explain d.jsonl >/dev/null
+    assert_json out 'map(.explain.feedback // empty) == [0, 0, 0, 0]'
+}
+
 test_of_two_alike_the_more_trusted_stays() {
     {
         doc copy "$LONG"

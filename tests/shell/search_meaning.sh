@@ -68,6 +68,18 @@ test_filters_come_before_the_scan() {
     assert_json mixed 'map(select(.kind == "evidence")) | length == 8 and all(.authority == "reviewed")'
 }
 
+test_updates_with_vectors_give_what_a_fresh_build_does() {
+    tiny_model model 'refund tax' 'order card' 'parcel late' days return voucher
+    mkdir docs
+    for round in {1..8}; do
+        random_docs "$((round % 3))" $((round * 20)) "d$((round % 5))-" >"docs/$((round % 5)).jsonl"
+        ctx-index -o kb --embed model docs
+        ctx-retrieve --task 'late refund days' -k 8 --explain kb >got
+        ctx-retrieve --task 'late refund days' -k 8 --explain --embed model --no-cache docs | cmp - got
+    done
+    assert_has got '"cosine"'
+}
+
 test_an_update_embeds_only_changed_text() {
     shop
     start_mock <<<"$SERVER"
