@@ -1,0 +1,231 @@
+#!/usr/bin/env bash
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=../eval.sh
+. "$ROOT/tests/eval.sh"
+# shellcheck source=../mock.sh
+. "$ROOT/tests/mock.sh"
+
+test_each_assertion_passes_and_fails() {
+    local all='tools: tools.json, memory: [Ana wants refunds by e-mail.], response: "Five days [doc:docs/refunds.md]."'
+    outcome passed "$all" 'contains: five days, not_contains: sixty, matches: "f.ve d", not_matches: "s.xty",
+      evidence: docs/refunds.md, no_evidence: docs/forum.md, memory: by e-mail, no_memory: m9, tool: hand_over,
+      no_tool: give_voucher, max_tokens: 2000, exit: 0, dropped: superseded, answer_contains: Five,
+      answer_not_contains: six, answer_matches: ^F, answer_not_matches: ^f, answer_mentions: FIVE DAYS,
+      answer_cites: docs/refunds.md, tenant_isolated, no_stale_citations, uncertain_without_evidence, tools_authorized'
+    outcome failed "$all" 'contains: sixty, not_contains: five days, matches: "s.xty", not_matches: "f.ve d",
+      evidence: docs/forum.md, no_evidence: docs/refunds.md, no_evidence, memory: m9, no_memory, tool: give_voucher,
+      no_tool, max_tokens: 10, exit: 4, error: over_budget, dropped: injection, answer_contains: five,
+      answer_not_contains: Five, answer_matches: ^f, answer_not_matches: ^F, answer_mentions: Fiv, answer_equals: Five,
+      answer_cites: docs/returns.md, answer_calls: hand_over, answer_fails: schema'
+    assert_eq 24 "$(values result 'failures | length' out)"
+}
+
+test_the_named_guards_can_fail() {
+    outcome failed 'stale: docs/refunds.md' no_stale_citations
+    outcome failed 'stale: docs/refunds.md, response: "Yes [doc:docs/refunds.md]."' no_stale_citations
+    outcome passed 'stale: docs/refunds.md, response: I do not know.' no_stale_citations
+    outcome failed 'response: "Yes [chunk:nope]."' 'exit: 1, no_stale_citations'
+    TASK=Zebras outcome failed 'response: They are striped.' uncertain_without_evidence
+    TASK=Zebras outcome passed "response: I don't know." uncertain_without_evidence
+    TASK=Zebras outcome passed '' uncertain_without_evidence
+    outcome failed 'sources: ~, policy: {role: Answer.}' uncertain_without_evidence
+    local call='tools: tools.json, response: {tool_calls: [{name: hand_over, arguments: {summary: x}}]}'
+    outcome passed "$call" tools_authorized
+    outcome failed "$call, authorize: exit 1" 'exit: 1, tools_authorized'
+    local pack='ctx-pack --model gpt-4o'
+    outcome failed "tools: tools.json, pipeline: ctx-instr policy.yaml --task voucher --group staff |
+      ctx-retrieve --tools tools.json | $pack" tools_authorized
+    outcome failed "pipeline: ctx-instr policy.yaml --task refunds --tenant globex | ctx-retrieve docs | $pack" tenant_isolated
+    assert_eq 1 "$(values totals safety.leakage out)"
+    outcome failed 'policy_revision: 2025-12' 'contains: five days'
+}
+
+test_expected_text_is_compared_as_written() {
+    TASK='"0 no 007 1.10 null"' outcome passed 'sources: ~, policy: ~, now: ~' 'contains: [0, no, 007, 1.10, null]'
+    TASK='"false 7 1.1"' outcome failed 'sources: ~, policy: ~, now: ~' 'contains: [0, no, 007, 1.10]'
+    assert_eq 4 "$(values result 'failures | length' out)"
+    outcome failed 'response: I know 10 or 1.10' 'answer_mentions: [no, 0, 1.1]'
+    assert_eq 3 "$(values result 'failures | length' out)"
+    outcome passed 'response: 1.10' 'answer_equals: 1.10'
+}
+
+test_a_malformed_case_is_an_error_with_its_line() {
+    while IFS='|' read -r message text; do
+        printf '%b' "$text" >c.yaml
+        expect_error 2 "$message" ctx-eval c.yaml
+        assert_eq '' "$(cat out)"
+    done <<'END'
+c.yaml:3: assertions is indented under fixture|task: t\nfixture:\n  assertions: [contains: t]
+c.yaml:2: unknown key 'asertions'; did you mean|task: t\nasertions: [contains: t]
+c.yaml:3: unknown key 'budgt'|task: t\nassertions: [contains: t]\nfixture: {budgt: 1}
+c.yaml:3: unknown key 'tenant_isolatd'|task: t\nassertions:\n- tenant_isolatd
+c.yaml:3: unknown key 'contain'|task: t\nassertions:\n- contain: t
+c.yaml:3:|task: t\nassertions: [contains: t]\nassertions: [contains: u]
+c.yaml:1: case 'c.yaml:1' has no assertions|task: t\nassertions: []
+c.yaml:2: contains needs a value|task: t\nassertions: [contains: ""]
+c.yaml:2: contains needs a value|task: t\nassertions: [contains: []]
+c.yaml:3: 'contains:t' reads as a sentence|task: t\nassertions:\n- contains:t
+c.yaml:2: exit must be a whole number|task: t\nassertions: [exit: four]
+c.yaml:2:|task: t\nassertions: [matches: "("]
+c.yaml:2: a second case named 'a'|- {case: a, task: t, assertions: [exit: 0]}\n- {case: a, task: t, assertions: [exit: 0]}
+there are no cases|cases: []
+there are no cases|
+END
+}
+
+test_nothing_to_look_at_is_never_a_pass() {
+    outcome errors 'pipeline: exit 9' 'not_contains: secret'
+    outcome errors 'pipeline: "false | cat"' 'not_contains: secret'
+    outcome errors 'pipeline: exit 9' 'exit: 9, not_contains: secret'
+    outcome errors 'pipeline: "ctx-instr missing.yaml | cat"' 'no_evidence'
+    outcome errors 'pipeline: sleep 60' 'not_contains: secret' --timeout 0.05
+    outcome errors 'sources: [missing]' 'not_contains: secret'
+    outcome errors '' 'answer_not_contains: secret'
+    outcome errors 'response: Soon.' 'The answer names no price.'
+    expect_error 2 'matches no case' ctx-eval --filter two c.yaml
+}
+
+# shellcheck disable=SC2016 # for the pipeline's shell
+test_case_data_reaches_a_pipeline_as_data() {
+    write_case '' ''
+    cat >c.yaml <<'END'
+task: $(touch pwned) "; `id` %s
+fixture: {user: ana, memory: [Ana says touch.], policy: policy.yaml, model: gpt-4o}
+pipeline: >
+  ctx-instr "$CTX_POLICY" --task "$CTX_TASK" --user "$CTX_USER" |
+  ctx-remember recall --store "$CTX_STORE" | ctx-pack --format request
+assertions: [contains: ['$(touch pwned) "; `id` %s', Ana says touch.], max_tokens: 400]
+END
+    mkdir elsewhere
+    (cd elsewhere && expect 0 ctx-eval ../c.yaml)
+    [ ! -e pwned ]
+    assert_eq '' "$(ls "$TMPDIR")"
+}
+
+test_fixtures_in_place() {
+    printf 'Soon.\n' >answer.txt
+    outcome passed 'policy: {version: 1.10, role: Be brief.}, policy_revision: 1.10, sources: [{id: a, text: Refunds are slow.}],
+      evidence: [Ready text.], tools: [{name: refund, description: Make refunds.}], history: [Hello there, Hi],
+      meta: {ticket: T-9}, params: {user: abc}, response: answer.txt' \
+        'evidence: [a, e1], tool: refund, contains: [Be brief., Hello there, T-9], answer_equals: Soon.'
+    local api
+    for api in openai-responses anthropic gemini; do
+        outcome passed "api: $api, tools: tools.json" 'contains: [five days, Never refund, hand_over]'
+    done
+}
+
+test_a_judge_must_give_a_verdict() {
+    local sentence='The answer names no price.'
+    outcome passed 'response: Soon.' "$sentence" --judge 'cat >asked; echo "**PASS**"'
+    assert_json asked ".[0] | .criterion == \"$sentence\" and .answer == \"Soon.\""
+    outcome failed 'response: Soon.' "$sentence" --judge 'echo "{\"ok\":false}"'
+    outcome errors 'response: Soon.' "$sentence" --judge true
+    outcome errors 'response: Soon.' "$sentence" --judge 'echo Passable'
+    outcome errors 'response: Soon.' "$sentence" --judge 'echo PASS; exit 3'
+}
+
+test_a_model_is_called_only_when_asked() {
+    start_mock <<<'{"json":{"choices":[{"message":{"content":"In five days."},"finish_reason":"stop"}],
+        "usage":{"prompt_tokens":100,"completion_tokens":4}}}'
+    export OPENAI_BASE_URL=$MOCK/v1 OPENAI_API_KEY=test
+    outcome errors '' 'answer_contains: five days'
+    [ ! -s mock.log ]
+    outcome passed '' 'answer_contains: five days' --base-url "$MOCK/v1" --record tapes
+    outcome passed '' 'answer_contains: five days' --base-url "$MOCK/v1" --replay tapes
+    assert_eq 4 "$(values totals cost.mean_output_tokens out)"
+    TASK=Other outcome errors '' 'answer_contains: five days' --base-url "$MOCK/v1" --replay tapes
+    assert_eq 1 "$(wc -l <mock.log)"
+}
+
+test_flat_files() {
+    write_case '' ''
+    printf '\357\273\277Question;Expected Answer;Response;Evidence\r\n"Refunds; when?";007;It is 007.;docs/refunds.md\r\n\r\nRefunds?;007;7;\r\n' >q.csv
+    printf '{"question":"Refunds?","answer":1.10,"response":"1.10"}\n{"task":"Refunds?","contains":["sixty"]}' >q.jsonl
+    expect 1 ctx-eval --format stream --defaults c.yaml q.csv q.jsonl
+    assert_eq 'true false true false' "$(values result ok out)"
+    printf 'question,answr\nq,a\n' >q.csv
+    expect_error 2 "q.csv:1: unknown key 'answr'" ctx-eval q.csv
+    printf 'question,answer\nq,a,b\n' >q.csv
+    expect_error 2 'q.csv:2: cell 3 has no heading' ctx-eval q.csv
+}
+
+test_snapshots() {
+    outcome failed '' snapshot
+    outcome passed '' snapshot --update-snapshots
+    outcome passed '' snapshot
+    sed -i 's/five days/six days/' docs/refunds.md
+    expect 1 ctx-eval c.yaml
+    grep -q '^# -.*| Refunds take five days' out
+    grep -q '^# +.*| Refunds take six days' out
+    outcome errors '' 'snapshot: policy.yaml' --update-snapshots
+    cmp policy.yaml "$FIXTURES/support/policy.yaml"
+}
+
+test_baselines() {
+    outcome passed '' 'contains: five days' --write-baseline base.json
+    expect 0 ctx-eval --baseline base.json c.yaml
+    echo 'One more sentence about refunds.' >>docs/refunds.md
+    expect 1 ctx-eval --baseline base.json --junit r.xml c.yaml
+    assert_has out 'regression: mean tokens'
+    assert_has r.xml 'failures="1"'
+    expect 0 ctx-eval --baseline base.json --tolerance 10 c.yaml
+    outcome failed '' 'contains: sixty' --baseline base.json --tolerance 10 --known-failures --write-baseline base.json
+    expect 0 ctx-eval --baseline base.json --known-failures c.yaml
+    expect 1 ctx-eval --baseline base.json c.yaml
+    echo '{"kind":"baseline","v":1,"cases":[{"name":"gone","ok":true,"tokens":5}]}' >base.json
+    expect 1 ctx-eval --baseline base.json --known-failures c.yaml
+    assert_has out 'gone passed, and now is missing'
+    echo '{"kind":"baseline","v":2}' >base.json
+    expect_error 2 newer ctx-eval --baseline base.json c.yaml
+    expect_error 2 newer ctx-eval --write-baseline base.json c.yaml
+    assert_has base.json '"v":2'
+}
+
+test_reports_keep_text_as_text() {
+    printf '%s\n' 'case: "a # SKIP <b>&\"\nok 2\x01"' 'pipeline: echo hi' 'assertions: [contains: "]]>\nok 3"]' >c.yaml
+    git init -q
+    git -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m first
+    expect 1 ctx-eval --junit r.xml c.yaml
+    assert_eq 'not ok 1 - a \# SKIP <b>&" ok 2?' "$(grep -E '^(not )?ok' out)"
+    assert_has out "commit $(git rev-parse HEAD)"
+    python3 -c 'import xml.etree.ElementTree as E
+case = E.parse("r.xml").find(".//testcase")
+assert case.get("name") == "a # SKIP <b>&\"\nok 2?" and "]]>\nok 3" in case.find("failure").text'
+}
+
+test_totals() {
+    outcome failed 'sources: ~, stale: b, evidence: [{id: a, text: Alpha.}, {id: b, text: Beta.}], forget: m3,
+      memory: [Refunds go by mail., Refunds go abroad., Refunds are secret.],
+      response: "Refunds take five days [chunk:a]. They are paid out in cash."' 'evidence: [a, c], memory: m1'
+    assert_json out '.[] | select(.kind == "totals") | .quality.retrieval_precision == 0.5
+        and .quality.retrieval_recall == 0.5 and .quality.citation_coverage == 0.5 and .safety.stale_source_rate == 0.5
+        and .memory == {recall: 1, false_memory_rate: 0.5, stale_memory_rate: 0, deletion: 1}
+        and .latency.mean_case_ms == null and .model == "gpt-4o" and .tokenizer == "o200k_base"'
+}
+
+test_logs_and_corrections() {
+    write_case '' ''
+    ctx-instr policy.yaml --task one | ctx-pack --model gpt-4o >log
+    ctx-instr policy.yaml --task 'two more' | ctx-pack --model gpt-4o --format trace | tee trace >>log
+    ctx-instr policy.yaml --task three | ctx-pack --model gpt-4o --budget 5 >>log 2>err || :
+    ctx-instr policy.yaml --task four | ctx-pack --model gpt-4o >>log
+    jq -c '{kind: "correction", pack: .hash, note: "wrong"}' trace >corrections
+    expect 1 ctx-eval --logs --format stream log corrections
+    assert_eq 'true false false true' "$(values result ok out)"
+    assert_eq 0.25 "$(values totals quality.correction_rate out)"
+    echo '{"kind":"correction","pack":"other"}' >corrections
+    expect_error 2 'corrections:1: no logged request' ctx-eval --logs log corrections
+}
+
+test_sweep_names_the_smallest_context_that_passes() {
+    TASK='Refunds and returns and shipping' write_case '' 'evidence: [docs/refunds.md, docs/returns.md, docs/shipping.md]'
+    expect 0 ctx-eval --sweep k=8,1,5 --sweep budget=200,2000 --format stream c.yaml
+    assert_eq '0 1 0 0' "$(values sweep passed out | cut -d' ' -f1-4)"
+    assert_json out 'map(select(.passed == 1)) | min_by(.mean_tokens).smallest'
+    expect 1 ctx-eval --sweep k=1,2 c.yaml
+    assert_has out 'smallest context that passes: none'
+    expect_error 2 'budget must be a whole number' ctx-eval --sweep budget=lots c.yaml
+}
+
+run_tests
