@@ -7,6 +7,7 @@
 #include "evidence/openapi.h"
 #include "evidence/parts.h"
 #include "stream/lines.h"
+#include "token/token.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@
 enum { SAMPLE_SIZE = 1 << 20, FAULTS_REPORTED = 10 };
 
 struct DocumentReader {
+    Tokenizer *tokenizer;
     Chunker *chunker;
     Converters converters;
 };
@@ -31,10 +33,18 @@ typedef struct {
     Error *err;
 } Reading;
 
+static size_t count_tokens(void *tokenizer, Span text)
+{
+    return token_count(tokenizer, text);
+}
+
 DocumentReader *document_reader_new(Arena *arena, const ReadOptions *options, Error *err)
 {
     DocumentReader *reader = NEW(arena, DocumentReader);
-    reader->chunker = chunker_new(arena, options->chunk_tokens, err);
+    if (!(reader->tokenizer = tokenizer_open(arena, DEFAULT_TOKENIZER, err)))
+        return NULL;
+    TokenCounter counter = {count_tokens, reader->tokenizer};
+    reader->chunker = chunker_new(arena, counter, options->chunk_tokens, err);
     return reader->chunker && converters_load(arena, &options->converters, &reader->converters, err)
                ? reader
                : NULL;
@@ -68,13 +78,12 @@ static bool add_document(const Reading *reading, Document *document)
         return FAIL_AT(reading->err, document->place, "empty", "it holds no text");
     chunks_name(reading->arena, document->doc, &document->chunks);
     LIST_PUSH(reading->arena, reading->documents, *document);
-    return true;
+    return tokenizer_check(reading->reader->tokenizer, reading->err);
 }
 
-static bool cut(const Reading *reading, const Outline *outline, Document *document)
+static void cut(const Reading *reading, const Outline *outline, Document *document)
 {
-    return chunker_cut(reading->reader->chunker, reading->arena, outline, &document->chunks,
-                       reading->err);
+    chunker_cut(reading->reader->chunker, reading->arena, outline, &document->chunks);
 }
 
 static bool read_line(const Reading *reading, const JsonLines *lines)
@@ -104,7 +113,8 @@ static bool read_line(const Reading *reading, const JsonLines *lines)
         return false;
     if (outline.text.data[0] == '#' || strstr(outline.text.data, "\n#"))
         outline_markdown(arena, &outline);
-    return cut(reading, &outline, &document) && add_document(reading, &document);
+    cut(reading, &outline, &document);
+    return add_document(reading, &document);
 }
 
 static bool read_lines(const Reading *reading, Span bytes)
@@ -163,8 +173,7 @@ static bool cut_file(const Reading *reading, Format format, Outline *outline, Do
 {
     Arena *arena = reading->arena;
     if (format == FORMAT_DATA) {
-        if (!openapi_cut(reading->reader->chunker, arena, outline->text, document, reading->err))
-            return false;
+        openapi_cut(reading->reader->chunker, arena, outline->text, document);
         if (document->chunks.count)
             return true;
     }
@@ -174,11 +183,14 @@ static bool cut_file(const Reading *reading, Format format, Outline *outline, Do
         outline_rst(arena, outline);
     else if (format == FORMAT_CODE || format == FORMAT_DATA)
         outline_code(arena, outline);
+    else if (format == FORMAT_PAGES)
+        outline_pages(arena, outline);
     else if (format == FORMAT_CSV && !outline_csv(arena, outline, reading->path, reading->err))
         return false;
-    if (!document->title)
+    if (!document->title && format != FORMAT_PAGES)
         document->title = first_heading(outline);
-    return cut(reading, outline, document);
+    cut(reading, outline, document);
+    return true;
 }
 
 static bool read_file(const Reading *reading, Format format, const Converter *converter)
@@ -198,10 +210,7 @@ static bool read_file(const Reading *reading, Format format, const Converter *co
         !metadata_apply(arena, fields, reading->part, &document, err))
         return false;
     bool paged = converter && memchr(outline.text.data, '\f', outline.text.size);
-    if (paged)
-        outline_pages(arena, &outline);
-    return (paged ? cut(reading, &outline, &document)
-                  : cut_file(reading, format, &outline, &document)) &&
+    return cut_file(reading, paged ? FORMAT_PAGES : format, &outline, &document) &&
            add_document(reading, &document);
 }
 

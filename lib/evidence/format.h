@@ -12,6 +12,7 @@ typedef enum {
     FORMAT_DATA, /* JSON or YAML, which may describe an API */
     FORMAT_CSV,
     FORMAT_LINES,
+    FORMAT_PAGES, /* from a converter: text with a form feed after each page */
 } Format;
 
 Format format_of(const char *path);

@@ -110,25 +110,23 @@ static size_t last_line(const Yaml *node)
 }
 
 /* Cuts what has been written, as standing for `node`. */
-static bool add_section(Api *api, const char *heading, const Yaml *node, Error *err)
+static void add_section(Api *api, const char *heading, const Yaml *node)
 {
     ChunkList *chunks = &api->document->chunks;
     size_t first = chunks->count;
     Outline outline = {buf_span(&api->text), 1};
     api->text = buf_new(api->arena);
     LIST_PUSH(api->arena, &outline.blocks, (Block){BLOCK_CODE});
-    if (!chunker_cut(api->chunker, api->arena, &outline, chunks, err))
-        return false;
+    chunker_cut(api->chunker, api->arena, &outline, chunks);
     heading = outline_title(api->arena, span_of(heading));
     for (size_t i = first; i < chunks->count; i++) {
         chunks->items[i].headings = heading;
         chunks->items[i].first_line = (uint32_t)node->key_line;
         chunks->items[i].last_line = (uint32_t)last_line(node);
     }
-    return true;
 }
 
-static bool add_operations(Api *api, const Yaml *path, Error *err)
+static void add_operations(Api *api, const Yaml *path)
 {
     YAML_EACH (operation, path->key ? path : NULL) {
         if (names_find(methods, operation->key) < 0)
@@ -142,13 +140,11 @@ static bool add_operations(Api *api, const Yaml *path, Error *err)
             if (names_find(methods, shared->key) < 0)
                 write_node(api, shared, 0);
         }
-        if (!add_section(api, heading, operation, err))
-            return false;
+        add_section(api, heading, operation);
     }
-    return true;
 }
 
-static bool add_overview(Api *api, const Yaml *root, Error *err)
+static void add_overview(Api *api, const Yaml *root)
 {
     const Yaml *info = yaml_get(root, "info");
     const Yaml *others[] = {yaml_get(root, "servers"),
@@ -158,14 +154,14 @@ static bool add_overview(Api *api, const Yaml *root, Error *err)
                             yaml_get(root, "securityDefinitions"),
                             yaml_get(yaml_get(root, "components"), "securitySchemes")};
     if (!info)
-        return true;
+        return;
     api->document->title = text_of(info, "title");
     write_members(api, info, 0);
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (others[i])
             write_node(api, others[i], 0);
     }
-    return add_section(api, "Overview", info, err);
+    add_section(api, "Overview", info);
 }
 
 /* libyaml refuses the pairs of escapes by which JSON spells a character past U+FFFF. */
@@ -188,16 +184,16 @@ static Span without_surrogates(Arena *arena, Span text)
     return buf_span(&plain);
 }
 
-bool openapi_cut(Chunker *chunker, Arena *arena, Span text, Document *document, Error *err)
+void openapi_cut(Chunker *chunker, Arena *arena, Span text, Document *document)
 {
     if (!memmem(text.data, text.size, "openapi", 7) && !memmem(text.data, text.size, "swagger", 7))
-        return true;
+        return;
     Error not_yaml;
     if (span_trim(text).data[0] == '{')
         text = without_surrogates(arena, text);
     const Yaml *root = yaml_parse(arena, text, (Place){document->place.file, 1}, &not_yaml);
     if (!text_of(root, "openapi") && !text_of(root, "swagger"))
-        return true;
+        return;
 
     Api api = {chunker, arena, document, map_new(arena), buf_new(arena)};
     add_targets(&api, yaml_get(root, "components"), "#/components", 2);
@@ -206,10 +202,9 @@ bool openapi_cut(Chunker *chunker, Arena *arena, Span text, Document *document, 
     add_targets(&api, yaml_get(root, "responses"), "#/responses", 1);
     const Yaml *groups[] = {yaml_get(root, "paths"), yaml_get(root, "webhooks")};
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        YAML_EACH (path, groups[i]) {
-            if (!add_operations(&api, path, err))
-                return false;
-        }
+        YAML_EACH (path, groups[i])
+            add_operations(&api, path);
     }
-    return !document->chunks.count || add_overview(&api, root, err);
+    if (document->chunks.count)
+        add_overview(&api, root);
 }

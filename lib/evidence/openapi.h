@@ -6,6 +6,6 @@
 
 /* Gives `document` its chunks and title if `text`, in JSON or YAML, describes an API that has
  * operations, and else leaves it as it is. */
-bool openapi_cut(Chunker *chunker, Arena *arena, Span text, Document *document, Error *err);
+void openapi_cut(Chunker *chunker, Arena *arena, Span text, Document *document);
 
 #endif

@@ -29,7 +29,7 @@ typedef struct {
 
 struct Chunker {
     Arena *arena;
-    Tokenizer *tokenizer;
+    TokenCounter counter;
     size_t limit;
     LIST(Piece) pieces; /* of the current section */
 };
@@ -47,7 +47,7 @@ typedef struct {
     size_t counted_offset, counted_blocks, line;
 } Cutter;
 
-Chunker *chunker_new(Arena *arena, size_t most_tokens, Error *err)
+Chunker *chunker_new(Arena *arena, TokenCounter counter, size_t most_tokens, Error *err)
 {
     if (most_tokens < LEAST_CHUNK_TOKENS) {
         error_set(err, STATUS_INPUT, "usage", "a chunk must hold at least %d tokens",
@@ -55,8 +55,8 @@ Chunker *chunker_new(Arena *arena, size_t most_tokens, Error *err)
         return NULL;
     }
     Chunker *chunker = NEW(arena, Chunker);
-    *chunker = (Chunker){arena, tokenizer_open(arena, DEFAULT_TOKENIZER, err), most_tokens};
-    return chunker->tokenizer ? chunker : NULL;
+    *chunker = (Chunker){arena, counter, most_tokens};
+    return chunker;
 }
 
 static Span between(const char *start, const char *end)
@@ -64,9 +64,14 @@ static Span between(const char *start, const char *end)
     return (Span){start, (size_t)(end - start)};
 }
 
+static size_t count_tokens(const Chunker *chunker, Span text)
+{
+    return chunker->counter.count(chunker->counter.tokenizer, text);
+}
+
 static size_t count_between(const Cutter *cutter, const char *start, const char *end)
 {
-    return token_count(cutter->chunker->tokenizer, between(start, end));
+    return count_tokens(cutter->chunker, between(start, end));
 }
 
 /* Calls must go forward through the text. */
@@ -214,7 +219,7 @@ static void add_piece(Cutter *cutter, Piece piece, size_t room, Grain grain, boo
     Chunker *chunker = cutter->chunker;
     Span rest = between(piece.start, piece.end);
     if (rest.size <= room * BYTES_PER_TOKEN) {
-        piece.tokens = token_count(chunker->tokenizer, rest);
+        piece.tokens = count_tokens(chunker, rest);
         if (piece.tokens <= room) {
             LIST_PUSH(chunker->arena, &chunker->pieces, piece);
             return;
@@ -286,13 +291,12 @@ static void add_block(Cutter *cutter, const Block *block, Span text)
     cutter->heading_tokens += tokens;
     if (block->kind == BLOCK_TABLE_HEAD) {
         Counted *head = NEW(cutter->arena, Counted);
-        *head = (Counted){text, token_count(chunker->tokenizer, text)};
+        *head = (Counted){text, count_tokens(chunker, text)};
         cutter->table_head = head->tokens <= chunker->limit / 2 ? head : NULL;
     }
 }
 
-bool chunker_cut(Chunker *chunker, Arena *arena, const Outline *outline, ChunkList *chunks,
-                 Error *err)
+void chunker_cut(Chunker *chunker, Arena *arena, const Outline *outline, ChunkList *chunks)
 {
     Cutter cutter = {chunker, arena, outline, chunks, .line = outline->first_line};
     const Block *block = &(Block){BLOCK_PROSE};
@@ -303,7 +307,6 @@ bool chunker_cut(Chunker *chunker, Arena *arena, const Outline *outline, ChunkLi
         block = next;
     }
     close_section(&cutter);
-    return tokenizer_check(chunker->tokenizer, err);
 }
 
 void chunks_name(Arena *arena, const char *doc, ChunkList *chunks)

@@ -4,7 +4,6 @@
 #define CTX_TEXT_CHUNK_H
 
 #include "text/outline.h"
-#include "token/token.h"
 
 enum { LEAST_CHUNK_TOKENS = 8 };
 
@@ -18,16 +17,20 @@ typedef struct {
 
 typedef LIST(Chunk) ChunkList;
 
+/* It must count as o200k_base does: the chunker knows where those counts add up. */
+typedef struct {
+    size_t (*count)(void *tokenizer, Span text);
+    void *tokenizer;
+} TokenCounter;
+
 /* Lives in its arena, and belongs to one thread. */
 typedef struct Chunker Chunker;
 
-/* Tokens are those of DEFAULT_TOKENIZER. */
-Chunker *chunker_new(Arena *arena, size_t most_tokens, Error *err);
+Chunker *chunker_new(Arena *arena, TokenCounter counter, size_t most_tokens, Error *err);
 
 /* Appends chunks that hold all of the text but the white space between them. They borrow it, and
  * have no ids yet. Each heading starts a chunk; a table that is cut repeats its head. */
-bool chunker_cut(Chunker *chunker, Arena *arena, const Outline *outline, ChunkList *chunks,
-                 Error *err);
+void chunker_cut(Chunker *chunker, Arena *arena, const Outline *outline, ChunkList *chunks);
 
 /* Gives one document's chunks their ids. */
 void chunks_name(Arena *arena, const char *doc, ChunkList *chunks);
