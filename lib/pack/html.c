@@ -49,40 +49,39 @@ static void put_cell(Buf *out, const char *text)
     buf_add(out, "</td>");
 }
 
-static void put_overhead(Buf *out, const char *name, int64_t tokens)
+static void put_share(Buf *out, const Share *share, bool with_budgets)
 {
-    buf_format(out, "<tr><td class=\"key\">%s</td><td class=\"n\">%" PRId64 "</td></tr>\n", name,
-               tokens);
+    const char *name = share->name;
+    buf_format(out, "<tr><td class=\"key %s\">%s</td><td class=\"n\">%" PRId64 "</td>", name,
+               share->section && *share->section->text
+                   ? str_format(out->arena, "<a href=\"#%s\">%s</a>", name, name)
+                   : name,
+               share->tokens);
+    if (with_budgets)
+        buf_format(out, "<td class=\"n\">%s</td>", share->budget);
+    buf_add(out, "<td class=\"n\">");
+    put_text(out, span_of(share->percent));
+    buf_add(out, "</td>");
+    put_cell(out, share->holds);
+    put_cell(out, share->owner);
+    buf_add(out, "</tr>\n");
 }
 
 static void put_summary(Buf *out, const Packing *packing)
 {
-    const Pack *pack = &packing->record;
+    ShareList shares = explain_shares(out->arena, packing);
+    bool with_budgets = packing->record.region_budgets;
     buf_add(out,
             "<div class=\"bar\" role=\"img\" aria-label=\"Each region's share of the tokens\">");
-    for (size_t i = 0; i < REGION_COUNT; i++) {
-        const char *name = region_names[regions_in_order[i]];
-        buf_format(out, "<div class=\"%s\" title=\"%s\" style=\"flex: %" PRId64 "\"></div>", name,
-                   name, packing->sections[regions_in_order[i]].tokens);
-    }
-    buf_add(out, "</div>\n<table>\n<tr><th>region</th><th class=\"n\">tokens</th>"
-                 "<th class=\"n\">budget</th><th class=\"n\">items</th><th>owner</th></tr>\n");
-    for (size_t i = 0; i < REGION_COUNT; i++) {
-        const Section *section = &packing->sections[regions_in_order[i]];
-        const char *name = region_names[regions_in_order[i]];
-        buf_format(out,
-                   "<tr><td class=\"key %s\">%s</td><td class=\"n\">%" PRId64
-                   "</td><td class=\"n\">%" PRId64 "</td><td class=\"n\">%zu</td>",
-                   name,
-                   *section->text ? str_format(out->arena, "<a href=\"#%s\">%s</a>", name, name)
-                                  : name,
-                   section->tokens, section->budget, section->items.count);
-        put_cell(out, section->owner);
-        buf_add(out, "</tr>\n");
-    }
-    put_overhead(out, "framing", explain_framing(packing));
-    if (pack->margin)
-        put_overhead(out, "margin", pack->tokens - pack->counted);
+    for (const Share *share = shares.items; share < shares.items + shares.count; share++)
+        buf_format(out, "<div class=\"%s\" title=\"%s\" style=\"flex: %" PRId64 "\"></div>",
+                   share->name, share->name, share->tokens);
+    buf_format(out,
+               "</div>\n<table>\n<tr><th>region</th><th class=\"n\">tokens</th>%s"
+               "<th class=\"n\">share</th><th>holds</th><th>owner</th></tr>\n",
+               with_budgets ? "<th class=\"n\">budget</th>" : "");
+    for (size_t i = 0; i < shares.count; i++)
+        put_share(out, &shares.items[i], with_budgets);
     buf_add(out, "</table>\n");
 }
 
@@ -151,9 +150,8 @@ void pack_write_html(Buf *out, const Packing *packing)
     buf_add(out, "<h1>");
     put_text(out, span_of(explain_total(out->arena, pack)));
     buf_add(out, "</h1>\n<p><small>");
-    if (pack->policy_version)
-        put_text(out, span_of(str_format(out->arena, "policy %s · ", pack->policy_version)));
-    buf_format(out, "prefix %.12s · request %.12s</small></p>\n", pack->prefix_hash, pack->hash);
+    put_text(out, span_of(explain_identity(out->arena, pack)));
+    buf_add(out, "</small></p>\n");
     put_summary(out, packing);
     put_dropped(out, explain_dropped(out->arena, packing));
     buf_add(out, "<h2>The prompt</h2>\n");

@@ -115,7 +115,7 @@ static bool check_required(const Packer *packer, Error *err)
     Buf parts = buf_new(packer->arena);
     int64_t rest = record->tokens;
     for (Region region = 0; region < REGION_COUNT; region++) {
-        const RegionSettings *limit = &packer->settings->regions[region];
+        const RegionSettings *limit = &packer->sections[region].given;
         int64_t tokens = packer->sections[region].tokens;
         if (limit->budgeted && !limit->grows && tokens > limit->budget)
             return FAIL(err, STATUS_OVER_BUDGET, "over_budget",
@@ -247,6 +247,8 @@ bool pack_build(Arena *arena, const Stream *stream, const PackSettings *settings
     packing->prompt =
         (Prompt){&limits->model, .output_cap = limits->output_cap, .params = limits->params};
     packing->record.budget = limits->budget;
+    for (Region region = 0; region < REGION_COUNT; region++)
+        packing->sections[region].given = settings->regions[region];
     if (!clock_pin(&packer.now, err) || !check_expected(arena, stream, &settings->expect, err) ||
         !open_tools(&packer, err) || !gather(&packer, err))
         return false;

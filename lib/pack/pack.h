@@ -33,7 +33,9 @@ typedef struct {
     ItemList items; /* in the prompt's order once packed; before, tools are best first */
     int64_t frame;  /* the tokens that it takes to hold any item at all */
     int64_t tokens;
-    int64_t budget;
+    size_t evicted; /* how many items did not fit */
+    RegionSettings given;
+    int64_t budget; /* the given one; else, or once it has grown, its tokens and the spare ones */
     const char *owner;
     const char *text; /* of a region within the system or the user message */
 } Section;

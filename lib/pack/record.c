@@ -12,8 +12,8 @@ static int by_id(const void *a, const void *b)
 
 static void drop_unpacked(Packer *packer, Region region)
 {
-    const RegionSettings *limit = &packer->settings->regions[region];
     Section *section = &packer->sections[region];
+    const RegionSettings *limit = &section->given;
     size_t kept = 0;
     for (size_t i = 0; i < section->items.count; i++) {
         const Item *item = &section->items.items[i];
@@ -26,14 +26,15 @@ static void drop_unpacked(Packer *packer, Region region)
             (section->tokens ? section->tokens : section->frame) + item->tokens > limit->budget;
         packer_drop(packer, region, item, "budget", capped ? "over the region's own budget" : NULL);
     }
+    section->evicted = section->items.count - kept;
     section->items.count = kept;
 }
 
 static void settle_section(Packer *packer, Region region)
 {
-    const RegionSettings *given = &packer->settings->regions[region];
     Pack *record = &packer->packing->record;
     Section *section = &packer->sections[region];
+    const RegionSettings *given = &section->given;
     drop_unpacked(packer, region);
     if (region == REGION_TOOLS)
         LIST_SORT(&section->items, by_id);

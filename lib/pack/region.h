@@ -21,6 +21,7 @@ typedef enum {
 extern const char *const region_names[];
 
 typedef struct {
+    const char *item;   /* what a report calls one of its items */
     const char *owner;  /* unless the user names another */
     const char *opener; /* the text around its items, when it has any */
     const char *closer;

@@ -35,7 +35,7 @@ static bool try_item(Choice *choice, Region region, Item *item, bool may_grow)
 {
     if (item->packed)
         return true;
-    const RegionSettings *limit = &choice->packer->settings->regions[region];
+    const RegionSettings *limit = &choice->packer->sections[region].given;
     int64_t cost = cost_of(choice, region, item);
     int64_t label =
         precedes_task(region) && !choice->task_labelled ? choice->packer->task_label : 0;
@@ -54,7 +54,7 @@ static void share(Choice *choice, bool first_round)
 {
     size_t untried[REGION_COUNT] = {0};
     for (size_t i = 0; i < COUNT_OF(sharers); i++) {
-        if (!first_round || choice->packer->settings->regions[sharers[i]].budgeted)
+        if (!first_round || choice->packer->sections[sharers[i]].given.budgeted)
             untried[sharers[i]] = choice->packer->sections[sharers[i]].items.count;
     }
     for (;;) {
@@ -132,7 +132,7 @@ int64_t select_items(Packer *packer, int64_t room)
     for (size_t i = 0; i < history->items.count; i++)
         history->items.items[i].barred = false;
     int64_t spent = choose(packer, room);
-    const RegionSettings *limit = &packer->settings->regions[REGION_HISTORY];
+    const RegionSettings *limit = &history->given;
     int64_t history_room = history->tokens + room - spent;
     if (limit->budgeted && !limit->grows && limit->budget < history_room)
         history_room = limit->budget;

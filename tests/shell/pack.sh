@@ -262,13 +262,25 @@ test_the_trace_has_no_content() {
         (.dropped | map(.reason)) == ["stale", "budget"] and .policy_version == "7"'
 }
 
+test_the_report_adds_up_and_shows_only_budgets_that_were_given() {
+    { start && for i in {1..9}; do chunk "c$i" "$i" 80; done; } >s
+    ctx-pack -m gpt-4.1 -b 700 -f report s >table
+    grep -qx 'region  *tokens  *share  *holds  *owner' table
+    assert_eq "$(ctx-pack -m gpt-4.1 -b 700 s | values pack tokens)" \
+        "$(awk '/^tools/, /^margin/ { sum += $2 } END { print sum }' table)"
+    ctx-pack -b 700 --region evidence=250 --region memory=90+ -f report s >table
+    grep -q '^evidence  *2[0-4][0-9]  *250  *9[0-9]% .* 2 of 9 chunks  *knowledge$' table
+    grep -q '^memory  *0  *90+  *memory$' table
+    grep -q '^system  *5  *2% ' table
+}
+
 test_the_report_and_the_page_keep_text_as_text() {
     { start 'task: "</pre><script>alert(1)</script>"' && chunk '<img src=x>' 1 900 &&
         echo '{"kind":"dropped","stage":"ctx-retrieve","id":"\u001b[2Jold","reason":"stale"}'; } >s
     ctx-pack -b 200 -f report s >table
     grep -q '^system  *5 .*█' table
-    grep -q 'ctx-retrieve .*?\[2Jold .*stale' table
-    grep -q 'ctx-pack  *evidence .*budget' table
+    grep -q '^?\[2Jold .*ctx-retrieve  *stale' table
+    grep -q '^<img src=x>  *evidence  *9[0-9][0-9]  *ctx-pack  *budget' table
     ctx-pack -b 200 -f html s >page
     assert_has page '&lt;script&gt;alert(1)'
     assert_lacks page '<script'
