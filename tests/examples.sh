@@ -2,9 +2,9 @@
 # Runs the examples in a manual page or in the README.
 #
 # In a literal block, a line that starts with "$ " is a command, which goes on after a line that
-# ends with "|" or "\". The lines after it are its standard output, in which "..." stands for
-# anything; with no such lines, any output will do. It must succeed. A page's commands run in
-# order, in one shell, in a copy of fixtures/support.
+# ends with "|" or "\", and in lines that start with "> ". The lines after it are its standard
+# output, in which "..." stands for anything; with no such lines, any output will do. It must
+# succeed. A page's commands run in order, in one shell, in a copy of fixtures/support.
 #
 # A block after the comment `.\" needs: TAG` runs only when that tag is asked for.
 
@@ -40,10 +40,14 @@ check_example() {
 # run_examples PAGE [TAG]
 run_examples() {
     local line command='' expected='' continued=''
+    example_lines "$1" "${2-}" >"$TMPDIR/examples"
+    grep -q '^\$ ' "$TMPDIR/examples" || fail "$1 has no such examples"
     cp -R "$FIXTURES/support/." .
     while IFS= read -r line <&9; do
         if [ -n "$continued" ]; then
             command+=$'\n'$line
+        elif [[ $line == '> '* && -z $expected ]]; then
+            command+=$'\n'${line:2}
         elif [[ $line == '$ '* || $line == $'\f' ]]; then
             check_example "$command" "$expected"
             command=${line:2} expected=''
@@ -53,5 +57,5 @@ run_examples() {
         fi
         continued=''
         [[ $line != *[\\\|] ]] || continued=yes
-    done 9< <(example_lines "$1" "${2-}")
+    done 9<"$TMPDIR/examples"
 }

@@ -6,7 +6,7 @@
 . "$ROOT/tests/examples.sh"
 
 for page in "$ROOT"/man/* "$ROOT/README.md"; do
-    if grep -qs '^\$ ' "$page"; then
+    if example_lines "$page" '' | grep -q '^\$ '; then
         eval "test_examples_in_$(basename "$page")() { run_examples '$page'; }"
     fi
 done
