@@ -93,3 +93,35 @@ void body_anthropic(Buf *out, const Prompt *prompt)
         json_close_object(out);
     }
 }
+
+static bool same_block(const Json *a, const Json *b)
+{
+    const Json *both[] = {a, b};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        JSON_EACH (member, both[i]) {
+            if (!str_equal(json_key(member), "cache_control") &&
+                !(json_key(member) && json_equal(member, json_get(both[!i], json_key(member)))))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool same_blocks(const Json *a, const Json *b)
+{
+    for (a = json_first(a), b = json_first(b); a && b && same_block(a, b); a = json_next(a))
+        b = json_next(b);
+    return !a && !b;
+}
+
+bool prompt_only_appends(const Json *before, const Json *after)
+{
+    const Json *message = json_first(json_get(after, "messages"));
+    JSON_EACH (old, json_get(before, "messages")) {
+        if (!message || !same_blocks(json_get(old, "content"), json_get(message, "content")))
+            return false;
+        message = json_next(message);
+    }
+    return same_blocks(json_get(before, "tools"), json_get(after, "tools")) &&
+           same_blocks(json_get(before, "system"), json_get(after, "system"));
+}

@@ -12,6 +12,7 @@ enum { FIGURE_LIMIT = 1000000000, MARGIN_LIMIT = 1000 };
 const char *const api_names[] = {"openai", "openai-responses", "anthropic", "gemini", NULL};
 static const char *const truths[] = {"no", "yes", NULL};
 static const char *const schema_names[] = {"yes", "no", "without-tools", NULL};
+static const char *const thinking_names[] = {"free", "signed", "bound", NULL};
 
 static const Model unlisted = {.tokenizer = DEFAULT_TOKENIZER,
                                .stand_in = true,
@@ -64,6 +65,7 @@ static bool read_setting(Arena *arena, char *key, Place place, Model *model, Err
     const Setting settings[] = {
         {"api", .choice = (int *)&model->api, .choices = api_names},
         {"schema", .choice = (int *)&model->schema, .choices = schema_names},
+        {"thinking", .choice = (int *)&model->thinking, .choices = thinking_names},
         {"window", &model->window},
         {"input", &model->input},
         {"output", &model->output},

@@ -11,6 +11,13 @@ extern const char *const api_names[];
 /* When the provider takes an output schema: always, never, or in a request without tools. */
 typedef enum { SCHEMA_ALWAYS, SCHEMA_NEVER, SCHEMA_WITHOUT_TOOLS } SchemaSupport;
 
+/* What the provider demands of the model's own thinking when it is sent back. */
+typedef enum {
+    THINKING_FREE,
+    THINKING_SIGNED, /* each step of a tool loop carries a signature */
+    THINKING_BOUND,  /* nothing before it has changed since it was written */
+} Thinking;
+
 typedef struct {
     const char *name;
     bool listed; /* a row matched; otherwise the rest are guesses for a local server */
@@ -29,6 +36,7 @@ typedef struct {
     bool exact;            /* plain chat messages count as the provider counts them */
     bool hosted;           /* its maker serves it: no chat template reads the text */
     bool reasoning;
+    Thinking thinking;
     SchemaSupport schema;
     Strings files; /* the user's tables that were read */
 } Model;

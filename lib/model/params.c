@@ -52,8 +52,7 @@ static bool nest_for_gemini(Arena *arena, const Json **params, Error *err)
     json_open_object(&nested, gemini_top_keys[0]);
     JSON_EACH (member, *params) {
         const char *key = json_key(member);
-        json_put_value(names_find(gemini_top_keys, key) >= 0 ? &top : &nested,
-                       names_find(cap_keys, key) >= 0 ? "maxOutputTokens" : key, member);
+        json_put_value(names_find(gemini_top_keys, key) >= 0 ? &top : &nested, key, member);
     }
     json_close_object(&top);
     json_close_object(&nested);
@@ -61,9 +60,38 @@ static bool nest_for_gemini(Arena *arena, const Json **params, Error *err)
     return (*params = json_built(&top, err)) && merge_into(params, &nested, err);
 }
 
-bool prompt_settle_params(Arena *arena, Api api, const Json **params, int64_t *output_cap,
-                          Error *err)
+/* Servers of OpenAI's chat differ in which of two names they read, so the user's choice stands. */
+static const char *cap_key(const Model *model, const char *given)
 {
+    static const char *const by_api[] = {[API_OPENAI] = "max_completion_tokens",
+                                         [API_OPENAI_RESPONSES] = "max_output_tokens",
+                                         [API_ANTHROPIC] = "max_tokens",
+                                         [API_GEMINI] = "maxOutputTokens"};
+    if (model->api != API_OPENAI || model->reasoning || str_equal(given, by_api[API_OPENAI]))
+        return by_api[model->api];
+    return "max_tokens";
+}
+
+static bool rename_cap(Arena *arena, const Model *model, const Json **params, Error *err)
+{
+    Buf renamed = buf_new(arena);
+    size_t caps = 0;
+    json_open_object(&renamed, NULL);
+    JSON_EACH (member, *params) {
+        const char *key = json_key(member);
+        bool is_cap = names_find(cap_keys, key) >= 0;
+        if ((caps += is_cap) > 1)
+            return FAIL_USAGE(err, "two parameters set the output cap; give one");
+        json_put_value(&renamed, is_cap ? cap_key(model, key) : key, member);
+    }
+    json_close_object(&renamed);
+    return (*params = json_built(&renamed, err)) != NULL;
+}
+
+bool prompt_settle_params(Arena *arena, const Model *model, const Json **params,
+                          int64_t *output_cap, Error *err)
+{
+    Api api = model->api;
     *output_cap = 0;
     if (!*params)
         return true;
@@ -72,7 +100,8 @@ bool prompt_settle_params(Arena *arena, Api api, const Json **params, int64_t *o
             return FAIL_USAGE(err, "the parameter %s would replace what was packed and counted",
                               json_key(member));
     }
-    if (api == API_GEMINI && !nest_for_gemini(arena, params, err))
+    if (!rename_cap(arena, model, params, err) ||
+        (api == API_GEMINI && !nest_for_gemini(arena, params, err)))
         return false;
     JSON_EACH (member, api == API_GEMINI ? json_get(*params, gemini_top_keys[0]) : *params) {
         if (names_find(cap_keys, json_key(member)) >= 0 &&

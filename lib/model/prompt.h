@@ -48,6 +48,9 @@ typedef struct {
 
 bool prompt_body(Arena *arena, const Prompt *prompt, Span *body, Error *err);
 
+/* Whether an Anthropic body adds messages to an earlier one, and changes only its cache marks. */
+bool prompt_only_appends(const Json *before, const Json *after);
+
 /* `name`, or if the API forbids it, a name that it allows and that no other tool gets. */
 const char *prompt_tool_name(Arena *arena, Api api, const char *name);
 
@@ -65,9 +68,10 @@ bool prompt_output_schema(Arena *arena, Api api, const Json *schema, OutputSchem
 /* Adds KEY=JSON, where dots in KEY go into objects, over what `*params` has. */
 bool prompt_add_param(Arena *arena, const char *setting, const Json **params, Error *err);
 
-/* Refuses parameters that would replace what was counted, and moves Gemini's to where it wants
- * them. `*output_cap` is the cap that they set, or 0. */
-bool prompt_settle_params(Arena *arena, Api api, const Json **params, int64_t *output_cap,
-                          Error *err);
+/* Refuses parameters that would replace what was counted, gives an output cap the name that the API
+ * reads, and moves Gemini's to where it wants them. `*output_cap` is the cap that they set, or 0.
+ */
+bool prompt_settle_params(Arena *arena, const Model *model, const Json **params,
+                          int64_t *output_cap, Error *err);
 
 #endif

@@ -16,10 +16,12 @@ const char *explain_plain(Arena *arena, const char *text)
 
 const char *explain_total(Arena *arena, const Pack *pack)
 {
-    const char *basis =
-        pack->exact ? "exact"
-                    : str_format(arena, "estimated (%" PRId64 " and a margin of %" PRId64 "%%)",
-                                 pack->counted, pack->margin);
+    const char *basis = str_equal(pack->tokenizer, "command") ? "by --count-with" : "estimated";
+    if (pack->exact)
+        basis = "exact";
+    else if (pack->margin)
+        basis = str_format(arena, "%s (%" PRId64 " and a margin of %" PRId64 "%%)", basis,
+                           pack->counted, pack->margin);
     return explain_plain(arena,
                          str_format(arena, "%s (%s): %" PRId64 " of %" PRId64 " tokens, %s",
                                     pack->model, pack->api, pack->tokens, pack->budget, basis));

@@ -7,14 +7,17 @@
 #include <string.h>
 
 /* In the order of the system message. */
-static const struct {
+typedef struct {
     const char *name;
     const char *heading; /* of a list; NULL for paragraphs */
-} parts[] = {{"role", NULL},
-             {NULL, NULL},
-             {"rule", "Rules:\n"},
-             {"forbidden", "Never do any of these:\n"},
-             {"schema", NULL}};
+    const char *label;   /* of a paragraph */
+} Part;
+
+static const Part parts[] = {{"role", NULL, ""},
+                             {NULL, NULL, ""},
+                             {"rule", "Rules:\n", ""},
+                             {"forbidden", "Never do any of these:\n", "Never do this:\n"},
+                             {"schema", NULL, ""}};
 
 static const size_t tool_limits[] = {[API_OPENAI] = 128,
                                      [API_OPENAI_RESPONSES] = 128,
@@ -35,29 +38,32 @@ static void take_schema(Packer *packer, Instruction *instruction)
                                        json_print(packer->arena, instruction->value));
 }
 
-/* Each item ends with the line breaks that part it from the next. */
-static void add_instruction(Packer *packer, size_t part, bool first, const char *id, Span text)
+/* Each item ends with the line breaks that part it from the next. One of several lines, such as a
+ * Markdown file, has lists and headings of its own, so it is a paragraph and ends our list. */
+static void add_instruction(Packer *packer, const Part *part, bool *in_list, const char *id,
+                            Span text)
 {
     ItemList *items = &packer->sections[REGION_SYSTEM].items;
-    const char *heading = parts[part].heading;
+    bool listed = part->heading && !memchr(text.data, '\n', text.size);
+    bool continues = listed && *in_list;
     if (items->count) {
         Item *last = &items->items[items->count - 1];
-        last->text =
-            str_format(packer->arena, "%s%s", last->text, heading && !first ? "\n" : "\n\n");
+        last->text = str_format(packer->arena, "%s%s", last->text, continues ? "\n" : "\n\n");
     }
     Buf line = buf_new(packer->arena);
-    buf_add(&line, heading && first ? heading : "");
-    buf_add(&line, heading ? "- " : "");
+    buf_add(&line, listed && !continues ? part->heading : "");
+    buf_add(&line, listed ? "- " : part->label);
     buf_add_span(&line, text);
     packer_add(packer, REGION_SYSTEM, (Item){.id = id, .text = line.data, .required = true});
+    *in_list = listed;
 }
 
-static bool add_part(Packer *packer, size_t part, const InstructionList *all, Error *err)
+static bool add_part(Packer *packer, const Part *part, const InstructionList *all, Error *err)
 {
-    size_t added = 0;
+    bool in_list = false;
     for (size_t i = 0; i < all->count; i++) {
         Instruction *instruction = &all->items[i];
-        if (!str_equal(instruction->section, parts[part].name) || !instruction_trusted(instruction))
+        if (!str_equal(instruction->section, part->name) || !instruction_trusted(instruction))
             continue;
         if (str_equal(instruction->section, "schema") && instruction->value)
             take_schema(packer, instruction);
@@ -65,7 +71,7 @@ static bool add_part(Packer *packer, size_t part, const InstructionList *all, Er
             return false;
         Span text = span_trim(span_of(instruction->text));
         if (text.size)
-            add_instruction(packer, part, !added++, instruction_id(packer->arena, instruction, i),
+            add_instruction(packer, part, &in_list, instruction_id(packer->arena, instruction, i),
                             text);
     }
     return true;
@@ -124,7 +130,7 @@ bool gather_policy(Packer *packer, Error *err)
         return false;
     note_provenance(packer, &all);
     for (size_t part = 0; part < COUNT_OF(parts); part++) {
-        if (!add_part(packer, part, &all, err))
+        if (!add_part(packer, &parts[part], &all, err))
             return false;
     }
     if (!packer->sections[REGION_SYSTEM].items.count && !packer->settings->no_policy)

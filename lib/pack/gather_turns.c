@@ -7,6 +7,7 @@ typedef struct {
     Packer *packer;
     Map call_ids;
     size_t renamed;
+    bool is_live;
 } Talk;
 
 static bool is_from(const Turn *turn, Role role)
@@ -78,8 +79,10 @@ static bool make_message(Talk *talk, const Turn *turn, Message *message, Error *
             return false;
         LIST_PUSH(packer->arena, &message->calls, call);
     }
-    /* The provider's own form would bring back what was just masked. */
-    if (packer->packing->record.redacted == masked_before)
+    /* The provider's own form would bring back what was just masked. And the user message that an
+     * earlier answer's thinking is bound to is gone: history has the task without the evidence. */
+    if (packer->packing->record.redacted == masked_before &&
+        (talk->is_live || packer->model->thinking != THINKING_BOUND))
         message->native = prompt_native(packer->model->api, turn->provider, message->calls.count);
     for (size_t i = 0; i < message->calls.count; i++)
         choose_id(talk, turn->tool_calls.items[i].id, message->native, &message->calls.items[i]);
@@ -207,6 +210,7 @@ static bool add_live(Talk *talk, const TurnList *turns, Error *err)
     Packer *packer = talk->packer;
     const Turn *end = turns->items + turns->count;
     Role last = ROLE_USER;
+    talk->is_live = true;
     size_t number = 0;
     for (const Turn *turn = turns->items; turn < end;) {
         Item item = {.id = str_format(packer->arena, "step-%zu", ++number), .required = true};
@@ -235,7 +239,7 @@ static bool add_live(Talk *talk, const TurnList *turns, Error *err)
 bool gather_turns(Packer *packer, Error *err)
 {
     TurnList history, live;
-    Talk talk = {packer, map_new(packer->arena), 0};
+    Talk talk = {packer, map_new(packer->arena)};
     return conversation_read(packer->stream, &history, &live, err) &&
            (!history.count || add_history(&talk, &history, err)) &&
            (!live.count || add_live(&talk, &live, err));

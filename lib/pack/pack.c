@@ -54,6 +54,22 @@ static bool gather(Packer *packer, Error *err)
                 "--task");
 }
 
+/* Bound thinking is refused if what came before it has changed, as when a growing tool loop evicts
+ * a chunk. It is then left out, though it stays in the count. */
+static bool unbind_thinking(Packer *packer, Error *err)
+{
+    Packing *packing = packer->packing;
+    const Record *earlier = stream_last(packer->stream, pack_type.kind);
+    if (!earlier)
+        return true;
+    const Json *body = json_parse(packer->arena, packing->body, (Place){0}, err);
+    if (!body || prompt_only_appends(json_get(earlier->json, "body"), body))
+        return body != NULL;
+    for (size_t i = 0; i < packing->prompt.messages.count; i++)
+        packing->prompt.messages.items[i].native = NULL;
+    return prompt_body(packer->arena, &packing->prompt, &packing->body, err);
+}
+
 static bool write_body(Packer *packer, Error *err)
 {
     Arena *arena = packer->arena;
@@ -70,7 +86,8 @@ static bool write_body(Packer *packer, Error *err)
     if (!packer->settings->no_cache_marks)
         packing->prompt.cache_key =
             str_of(arena, (Span){packing->record.prefix_hash, CACHE_KEY_DIGITS});
-    return prompt_body(arena, &packing->prompt, &packing->body, err);
+    return prompt_body(arena, &packing->prompt, &packing->body, err) &&
+           (packer->model->thinking != THINKING_BOUND || unbind_thinking(packer, err));
 }
 
 static bool count_by_command(Packer *packer, int64_t *tokens, Error *err)
@@ -102,7 +119,8 @@ static bool measure(Packer *packer, Error *err)
     if (packer->settings->count_with) {
         if (!count_by_command(packer, &record->counted, err))
             return false;
-        record->exact = packer->settings->margin <= 0;
+        /* Only the user can know that the command's count is the provider's own. */
+        record->exact = packer->settings->exact && !packer->model->margin;
     }
     record->margin = record->exact ? 0 : packer->model->margin;
     record->tokens = record->counted + (record->counted * record->margin + 99) / 100;
@@ -223,6 +241,9 @@ static bool check_exact(const Packer *packer, Error *err)
 {
     if (!packer->settings->exact || packer->packing->record.exact)
         return true;
+    if (packer->settings->count_with)
+        return FAIL(err, STATUS_INPUT, "not_exact",
+                    "--exact: a count with a margin is an estimate");
     return FAIL(err, STATUS_INPUT, "not_exact",
                 "--exact: the count is an estimate, as it is not known how %s counts %s; "
                 "--count-with can ask the provider",

@@ -73,6 +73,10 @@ static bool resolve_model(Arena *arena, const PackSettings *settings, Model *mod
         if (!model->listed)
             model->margin = OWN_TOKENIZER_MARGIN;
     }
+    if (settings->count_with)
+        model->margin = 0;
+    if (model->thinking == THINKING_BOUND && api != API_ANTHROPIC)
+        model->thinking = THINKING_FREE;
     if (settings->margin != NOT_GIVEN)
         model->margin = settings->margin;
     return true;
@@ -83,7 +87,7 @@ static bool resolve_reserve(Arena *arena, const PackSettings *settings, Limits *
     const Model *model = &limits->model;
     int64_t param_cap;
     limits->params = settings->params;
-    if (!prompt_settle_params(arena, model->api, &limits->params, &param_cap, err))
+    if (!prompt_settle_params(arena, model, &limits->params, &param_cap, err))
         return false;
     if (param_cap && settings->reserve && param_cap != settings->reserve)
         return FAIL_USAGE(err, "--reserve and a parameter both set the output cap; give one");

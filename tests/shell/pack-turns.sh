@@ -112,6 +112,39 @@ test_what_the_provider_needs_back_is_replayed_unchanged() {
     assert_lacks body BAD
 }
 
+test_an_unsigned_live_call_gets_geminis_placeholder() {
+    { start && say user hi && calls old | sed 's/"response"/"turn","role":"assistant"/' && calls c; } >s
+    ctx-pack -m gemini-3.5-flash -f request s >body
+    assert_json body '[.[0].contents[].parts[] | select(.functionCall).thoughtSignature] ==
+        [null, "skip_thought_signature_validator"]'
+    ctx-pack -m gemini-2.5-pro -f request s >body
+    assert_lacks body thoughtSignature
+}
+
+test_bound_thinking_goes_back_only_after_what_it_followed() {
+    export CTX_MODEL=claude-opus-5-5
+    thought() {
+        echo "provider: {api: \"anthropic\", items: [{type: \"thinking\", thinking: \"\", signature: \"$1\"},
+            {type: \"tool_use\", id: \"$1\", name: \"t\", input: {}}]}"
+    }
+    signatures() {
+        ctx-pack -f request "$@" | jq -r '[.messages[].content[].signature // empty] | join(" ")'
+    }
+    {
+        start && say user hi && calls old "$(thought old)" | sed 's/"response"/"turn","role":"assistant"/'
+        jq -nc '{kind: "evidence", id: "e", text: ("word " * 500)}'
+    } >s
+    assert_eq '' "$(signatures s)"
+    assert_eq old "$(signatures -m claude-opus-5 s)"
+    { ctx-pack s && calls a "$(thought a)"; } >one
+    { ctx-pack one && calls b "$(thought b)"; } >two
+    assert_eq 'a b' "$(signatures two)"
+    assert_eq '' "$(signatures -b 900 two)"
+    assert_eq 'a b' "$(signatures -b 900 -m claude-opus-5 --region history=0 two)"
+    { ctx-pack -b 900 one && calls b "$(thought b)"; } >two
+    assert_eq '' "$(signatures -b 900 two)"
+}
+
 test_cache_marks() {
     { start && say user hi && say assistant hello && calls c; } >s
     ctx-pack -m claude-haiku-4-5 -f request s >body
@@ -126,6 +159,14 @@ test_the_output_cap_has_the_name_that_the_server_reads() {
     assert_eq 50 "$(ctx-pack --reserve 50 s | values pack body.max_completion_tokens)"
     assert_eq 50 "$(ctx-pack -m llama -b 99 --reserve 50 s | values pack body.max_tokens)"
     assert_eq 50 "$(ctx-pack --api openai-responses --reserve 50 s | values pack body.max_output_tokens)"
+    caps() {
+        ctx-pack -f request "$@" s | jq -c 'with_entries(select(.key | startswith("max")))'
+    }
+    assert_eq '{"max_tokens":50}' "$(caps --param max_tokens=50)"
+    assert_eq '{"max_completion_tokens":50}' "$(caps -m o3 --param max_tokens=50)"
+    assert_eq '{"max_output_tokens":50}' "$(caps -m o3-pro --param max_tokens=50)"
+    assert_eq '{"max_tokens":50}' "$(caps --api anthropic --param max_completion_tokens=50)"
+    expect_error 2 'give one' ctx-pack --param max_tokens=5 --param max_output_tokens=6 s
 }
 
 test_an_output_schema_is_sent_as_far_as_the_api_takes_it() {

@@ -98,6 +98,10 @@ test_counting_by_a_command() {
     ctx-pack -m claude-haiku-4-5 -b 2000 --exact --count-with 'wc -c' s >p
     assert_eq "$(values pack tokens p)" "$(values pack body p | tr -d '\n' | wc -c)"
     assert_json p '.[] | select(.kind == "pack") | .exact and .tokens <= 2000 and .tokens > 1600'
+    ctx-pack --count-with 'echo 70' s >p
+    assert_json p '.[] | select(.kind == "pack") | .tokens == 70 and .margin == 0 and (.exact | not)'
+    assert_eq 77 "$(ctx-pack --count-with 'echo 70' --margin 10 s | values pack tokens)"
+    expect_error 2 'is an estimate' ctx-pack --count-with 'echo 70' --margin 10 --exact s
     # shellcheck disable=SC2016 # for the command's own shell
     assert_eq 20 "$(packed evidence -b 600 --count-with 'echo $(($(wc -w) / 2))' | wc -w)"
     expect_error 6 'one whole number' ctx-pack --count-with 'echo many' s
@@ -146,6 +150,56 @@ test_a_model_table_of_the_users_own() {
     assert_json p '.[] | select(.kind == "pack") | .api == "gemini" and .budget == 750'
     printf '\nbroken windw=5\n' >>table
     expect_error 2 "table:4: unknown key 'windw'" ctx-pack --models table s
+}
+
+test_the_shipped_table_knows_each_models_api_and_window() {
+    start >s
+    local model wanted
+    while read -r model wanted; do
+        assert_eq "$model $wanted" "$(ctx-pack -m "$model" -b 900 s |
+            jq -r 'select(.kind == "pack") | "\(.model) \(.api) \(.window)"')"
+    done <<-END
+		o3-mini openai 200000
+		o3-pro openai-responses 200000
+		gpt-5-mini openai 400000
+		gpt-5-codex openai-responses 400000
+		gpt-5.2-chat-latest openai 128000
+		gpt-5.4-mini openai 400000
+		gpt-5.5-pro openai-responses 1050000
+		gpt-6-sol openai-responses 1050000
+		claude-3-5-haiku-20241022 anthropic 200000
+		claude-sonnet-4-5-20250929 anthropic 200000
+		claude-opus-5 anthropic 1000000
+		claude-haiku-5-5 anthropic 1000000
+		gemini-3-flash-preview gemini 1048576
+		gemini-3-pro-image gemini null
+	END
+}
+
+test_a_rule_of_several_lines_is_a_paragraph() {
+    jq -nc '{kind: "instruction", section: "rule", text: ("One.", "# Style\n\n- Tabs.", "Two.", "Three.")},
+            {kind: "instruction", section: "forbidden", text: ("Guess.", "Promise\na date.")}' >s
+    ctx-pack -f system s >prompt
+    diff - prompt <<-END
+		Rules:
+		- One.
+
+		# Style
+
+		- Tabs.
+
+		Rules:
+		- Two.
+		- Three.
+
+		Never do any of these:
+		- Guess.
+
+		Never do this:
+		Promise
+		a date.
+	END
+    assert_eq $((7 + $(head -c -1 prompt | ctx-tokens))) "$(ctx-pack s | values pack tokens)"
 }
 
 test_parameters() {
