@@ -8,6 +8,7 @@
 #include <time.h>
 
 #define LAST_SECOND INT64_C(253402300799) /* of the year 9999, the last that RFC 3339 can write */
+enum { DAYS_BEFORE_1970 = 719468 };       /* since 1 March of the year 0 */
 
 static const char *parse_date(const char *text, struct tm *date)
 {
@@ -41,6 +42,15 @@ static const char *parse_time_of_day(const char *text, struct tm *date)
     return names_find(utc, rest) >= 0 ? "" : strptime(rest, "%z", date);
 }
 
+/* timegm and gmtime would first load the time zone, which costs a stage several system calls. So
+ * this and time_format count from a 1 March, where the leap day ends a year. `month` is from 0. */
+static int64_t days_since_1970(int64_t year, int month, int day)
+{
+    year -= month < 2;
+    return 365 * year + year / 4 - year / 100 + year / 400 + (153 * ((month + 10) % 12) + 2) / 5 +
+           day - 1 - DAYS_BEFORE_1970;
+}
+
 bool time_parse(const char *text, Time *time, Error *err)
 {
     struct tm date;
@@ -52,20 +62,22 @@ bool time_parse(const char *text, Time *time, Error *err)
                     "'%.60s' is not a time that can be read only one way; write it as 2026-02-01 "
                     "or 2026-02-01T09:30:00Z",
                     text);
-    struct tm day = {.tm_year = date.tm_year, .tm_mon = date.tm_mon, .tm_mday = date.tm_mday};
-    int64_t seconds = timegm(&day) + (date.tm_hour * 60L + date.tm_min) * 60 + date.tm_sec;
-    if (day.tm_mday != date.tm_mday || seconds - date.tm_gmtoff > LAST_SECOND)
+    int year = date.tm_year + 1900;
+    int64_t day = days_since_1970(year, date.tm_mon, date.tm_mday);
+    int64_t next_month = days_since_1970(year + (date.tm_mon == 11), (date.tm_mon + 1) % 12, 1);
+    int64_t seconds = ((day * 24 + date.tm_hour) * 60 + date.tm_min) * 60 + date.tm_sec;
+    if (day >= next_month || seconds - date.tm_gmtoff > LAST_SECOND)
         return FAIL(err, STATUS_INPUT, "bad_time", "'%.60s' is not a day in the calendar", text);
     *time = time_at(seconds - date.tm_gmtoff);
     return true;
 }
 
-/* gmtime would first load the time zone, which costs a stage several system calls. This counts
- * in 400-year eras from a 1 March, so that the leap day ends a year. */
+/* An era is 400 years. */
 const char *time_format(Arena *arena, Time time)
 {
     int64_t second = (time.seconds % SECONDS_PER_DAY + SECONDS_PER_DAY) % SECONDS_PER_DAY;
-    int64_t day = time.seconds / SECONDS_PER_DAY - (time.seconds % SECONDS_PER_DAY < 0) + 719468;
+    int64_t day =
+        time.seconds / SECONDS_PER_DAY - (time.seconds % SECONDS_PER_DAY < 0) + DAYS_BEFORE_1970;
     int64_t of_era = day % 146097;
     int64_t year = (of_era - of_era / 1460 + of_era / 36524 - of_era / 146096) / 365;
     int64_t of_year = of_era - (365 * year + year / 4 - year / 100);

@@ -27,14 +27,15 @@ TEST(reads_every_unambiguous_spelling)
 
 TEST(refuses_the_ambiguous_and_the_impossible)
 {
-    static const char *const cases[] = {"01/02/2026", "01/02/03",       "2026-02-30",
-                                        "2026-02",    "2026-02-01 foo", "2026-02-01T25:00:00Z"};
+    static const char *const cases[] = {
+        "01/02/2026", "01/02/03", "2026-02-30",     "2100-02-29",
+        "2026-04-31", "2026-02",  "2026-02-01 foo", "2026-02-01T25:00:00Z"};
     Time time;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         ASSERT_FAILS(time_parse(cases[i], &time, &test_error), STATUS_INPUT, cases[i]);
 }
 
-TEST(formats_as_the_c_library_does)
+TEST(formats_and_reads_as_the_c_library_does)
 {
     for (int i = 0; i < 20000; i++) {
         time_t seconds = (time_t)test_random(UINT32_MAX) * 8 - 4000000000;
@@ -42,6 +43,9 @@ TEST(formats_as_the_c_library_does)
         char expected[32];
         strftime(expected, sizeof expected, "%FT%TZ", gmtime_r(&seconds, &parts));
         ASSERT(str_equal(time_format(test_arena, time_at(seconds)), expected), "%s", expected);
+        Time read;
+        ASSERT_OK(time_parse(expected, &read, &test_error));
+        ck_assert_int_eq(read.seconds, seconds);
     }
 }
 
