@@ -439,6 +439,8 @@ test_rerank() {
     start_mock <<<'{"json": {"results": [{"index": 0, "relevance_score": -3},
         {"index": 1, "relevance_score": 5}]}}'
     assert_eq 'black coffee' "$(recalled tea -k 1 --rerank "$MOCK/v1")"
+    expect_error 2 URL remember recall --user ana --task tea --rerank ./script
+    expect_error 2 --rerank remember recall --user ana --task tea --rerank-model toy
 }
 
 # crowd WRITERS READERS: on a store that is not there yet.

@@ -22,6 +22,10 @@ static void depend_on(Run *run, const char *path)
 
 static bool add_facts(Run *run, const Request *request, Recall *recall, Error *err)
 {
+    if (options.rerank_url && !is_server_url(options.rerank_url))
+        return FAIL_USAGE(err, "--rerank takes the http:// or https:// URL of a rerank server");
+    if (options.rerank_model && !options.rerank_url)
+        return FAIL_USAGE(err, "--rerank-model needs --rerank URL");
     options.keep = (size_t)settings.keep;
     options.rank = (RecallRank)settings.rank;
     Store *store = given_store(run, DB_READ, err);
@@ -39,7 +43,8 @@ static bool add_facts(Run *run, const Request *request, Recall *recall, Error *e
         fact_write_recalled(&run->out, &recall->summaries.items[i], (Score){0});
     if (given.meaning.fell_back) {
         json_put_string(&run->end, "fallback", "words");
-        run_warn(run, "ranked by words alone: %s", given.meaning.failure.message);
+        json_put_string(&run->end, "cause", given.meaning.failure.message);
+        run_warn(run, "ranking by words alone: %s", given.meaning.failure.message);
     }
     return true;
 }
