@@ -191,6 +191,34 @@ test_claims_wait_for_approval() {
     assert_eq '' "$(listed --pending)"
 }
 
+test_rejecting_a_claim_keeps_what_is_believed() {
+    fresh
+    live=$(tell --key tier 'standard customer' | jq -r .id)
+    propose() { tell --source tool --key tier --propose "$1" | jq -r .id; }
+    assert_eq 1 "$(remember forget "$(propose 'gold customer')" | jq .memories)"
+    assert_eq 'standard customer' "$(listed --all)"
+    propose 'platinum customer' >/dev/null
+    remember forget "$live" >/dev/null
+    assert_erased 'standard customer|gold customer|platinum customer'
+}
+
+test_a_key_is_found_as_it_is_replaced() {
+    fresh
+    tell --key 'Home  City' Oslo >/dev/null
+    tell --key town Lima >/dev/null
+    assert_eq Oslo "$(listed --key 'home city')"
+    remember forget --user ana --key 'HOME CITY' >/dev/null
+    assert_eq Lima "$(listed)"
+}
+
+test_correcting_only_the_spelling() {
+    fresh
+    id=$(tell 'ana mcdonald' | jq -r .id)
+    remember correct --source operator "$id" 'Ana McDonald' >out
+    assert_json out '.[0] | .text == "Ana McDonald" and .source == "operator"'
+    remember export | cmp - out
+}
+
 test_correct() {
     fresh
     old=$(tell --pin --now 2026-06-01 'size 38' | jq -r .id)

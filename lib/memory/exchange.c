@@ -12,7 +12,7 @@ static bool matches(const char *wanted, const char *value)
 bool fact_passes(const Fact *fact, const FactFilter *filter)
 {
     return matches(filter->session, fact->session) && matches(filter->tier, fact->tier) &&
-           matches(filter->type, fact->type) && matches(filter->key, fact->key);
+           matches(filter->type, fact->type) && (!filter->key || fact_has_key(fact, filter->key));
 }
 
 typedef struct {
@@ -29,7 +29,7 @@ static void list_fact(void *context, const Fact *fact)
     bool live = current && !fact->status;
     const bool belongs[] = {
         [LISTING_LIVE] = live,
-        [LISTING_PENDING] = current && str_equal(fact->status, FACT_PENDING),
+        [LISTING_PENDING] = current && fact_is_pending(fact),
         [LISTING_DUE] =
             live && fact->review_at.set && fact->review_at.seconds <= lister->now.seconds,
         [LISTING_ALL] = true,

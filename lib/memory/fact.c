@@ -102,6 +102,11 @@ bool fact_expired(const Fact *fact, Time now)
     return fact->expires_at.set && fact->expires_at.seconds <= now.seconds;
 }
 
+bool fact_is_pending(const Fact *fact)
+{
+    return str_equal(fact->status, FACT_PENDING);
+}
+
 const char *fact_audience(const Fact *fact)
 {
     return str_equal(fact->tier, TIER_LONG_TERM) ? NULL : fact->session;
@@ -128,6 +133,19 @@ static void add_plain_text(Buf *parts, const char *text)
     free(folded);
     while (parts->size > start && strchr(" .!", parts->data[parts->size - 1]))
         buf_resize(parts, parts->size - 1);
+}
+
+bool fact_has_key(const Fact *fact, const char *key)
+{
+    if (!fact->key)
+        return false;
+    Arena *arena = arena_new();
+    Buf own = buf_new(arena), wanted = buf_new(arena);
+    add_plain_text(&own, fact->key);
+    add_plain_text(&wanted, key);
+    bool same = str_equal(own.data, wanted.data);
+    arena_free(arena);
+    return same;
 }
 
 static Buf scope_parts(Arena *arena, const Fact *fact)

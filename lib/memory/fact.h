@@ -54,9 +54,13 @@ bool fact_complete(Fact *fact, Time now, Error *err);
 /* When it was last said. */
 Time fact_time(const Fact *fact);
 bool fact_expired(const Fact *fact, Time now);
+bool fact_is_pending(const Fact *fact);
 
 /* The session that it is confined to, or NULL. */
 const char *fact_audience(const Fact *fact);
+
+/* Case and spacing aside, as when one fact replaces another. */
+bool fact_has_key(const Fact *fact, const char *key);
 
 /* Among one owner's facts: equal for those that say the same, case and spacing aside. */
 int64_t fact_digest(Arena *arena, const Fact *fact);

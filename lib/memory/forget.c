@@ -55,10 +55,11 @@ static void doom(Eraser *eraser, const Fact *fact)
         LIST_PUSH(eraser->arena, &eraser->doomed, *fact);
 }
 
-/* An expired fact takes with it only the versions that it replaced. */
+/* An expired fact takes with it only the versions that it replaced. A pending one has replaced
+ * nothing, so to reject it leaves what is believed. */
 static void doom_with_versions(Eraser *eraser, const Fact *fact)
 {
-    bool alone = eraser->by_expiry && fact->status;
+    bool alone = fact_is_pending(fact) || (eraser->by_expiry && fact->status);
     if (!alone && !map_get(&eraser->doomed_names, name_of(eraser->arena, fact))) {
         FactList family = store_family(eraser->store, eraser->arena, fact);
         for (size_t i = 0; i < family.count; i++) {

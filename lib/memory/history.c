@@ -123,13 +123,18 @@ static bool parse_whole(Arena *arena, Span text, const char *file, History *hist
     return true;
 }
 
+/* Whether a file's first line starts an array, or a value that goes on below. */
+static bool opens_whole(Span line)
+{
+    return line.data[0] == '[' || strchr("{[,", line.data[line.size - 1]);
+}
+
 bool history_parse(Arena *arena, Span text, const char *file, History *history, Error *err)
 {
     *history = (History){0};
     bool framed = false, first = true;
     for (JsonLines lines = json_lines(text, file); json_lines_next(&lines); first = false) {
-        Span line = span_trim(lines.line);
-        if (first && (line.data[0] == '[' || span_is(line, "{")))
+        if (first && opens_whole(span_trim(lines.line)))
             return parse_whole(arena, utf8_skip_bom(text), file, history, err);
         const Json *json = json_lines_object(arena, &lines, err);
         if (first && json_get(json, "messages"))

@@ -189,7 +189,7 @@ static bool check_writer(WritePolicy *policy, const TierRules *rules, const Fact
                       err);
     /* What the whole tenant will be told is promoted, whatever its tier. */
     bool guarded = (rules->approval || !fact->user) && source_among(fact->source, &policy->claims);
-    if ((guarded || fact->covers) && !fact->approved && !str_equal(fact->status, FACT_PENDING))
+    if ((guarded || fact->covers) && !fact->approved && !fact_is_pending(fact))
         return refuse(fact, "needs_approval",
                       str_format(arena,
                                  "a claim from '%.60s' needs approval to become %s memory; "
@@ -223,9 +223,13 @@ bool write_policy_admit(WritePolicy *policy, Fact *fact, Error *err)
 {
     const TierRules *rules = &policy->tiers[names_find(tier_names, fact->tier)];
     set_dates(rules, fact);
-    return check_content(policy, fact, fact->text, err) &&
-           (!fact->key || check_content(policy, fact, fact->key, err)) &&
-           check_writer(policy, rules, fact, err);
+    /* A source may be a URL with a password in it, and is shown to the model as the text is. */
+    const char *contents[] = {fact->text, fact->key, fact->source};
+    for (size_t i = 0; i < COUNT_OF(contents); i++) {
+        if (contents[i] && !check_content(policy, fact, contents[i], err))
+            return false;
+    }
+    return check_writer(policy, rules, fact, err);
 }
 
 const char *write_policy_mask(WritePolicy *policy, const char *text, Error *err)

@@ -35,7 +35,8 @@ void store_each(Store *store, Scope scope, FactVisitor *visit, void *context);
 
 bool store_has_other_tenants(Store *store, const char *tenant);
 
-/* Replaces the fact with that `seq`, whose text must be the same; if it is 0, gives it one. */
+/* Replaces the fact with that `seq`; if it is 0, gives it one. The vector stays, so the text may
+ * change only in case and spacing. */
 void store_put(Store *store, Arena *scratch, Fact *fact);
 void store_delete(Store *store, const Fact *fact);
 /* Every fact within the scope, and what the log says of them. */

@@ -34,11 +34,6 @@ static Scope scope_of_all(const FactList *facts)
     return scope;
 }
 
-static bool is_pending(const Fact *fact)
-{
-    return str_equal(fact->status, FACT_PENDING);
-}
-
 static bool has_family(const Fact *fact)
 {
     return fact->key || fact->origin;
@@ -78,20 +73,19 @@ static void merge(Fact *twin, const Fact *fact)
 {
     bool newer = fact_time(fact).seconds >= fact_time(twin).seconds;
     bool lapsed = str_equal(twin->status, FACT_SUPERSEDED) || fact_expired(twin, fact_time(fact));
-    /* An unapproved claim changes nothing that is live, and brings back nothing but for approval.
-     */
-    if (is_pending(fact) && !(newer && lapsed))
+    /* A proposal changes nothing that is live, and revives a fact only as pending. */
+    if (fact_is_pending(fact) && !(newer && lapsed))
         return;
     said_again(twin, fact->created_at);
     said_again(twin, fact_time(fact));
-    if (is_pending(twin) || is_pending(fact)) {
+    if (fact_is_pending(twin) || fact_is_pending(fact)) {
         twin->source = fact->source;
         twin->pin = twin->approved = false;
     }
-    if (newer || is_pending(twin)) {
+    if (newer || fact_is_pending(twin)) {
         twin->expires_at = fact->expires_at;
         twin->review_at = fact->review_at;
-        if (is_pending(twin) || !str_equal(fact->status, FACT_SUPERSEDED))
+        if (fact_is_pending(twin) || !str_equal(fact->status, FACT_SUPERSEDED))
             twin->status = fact->status;
     }
     if (!has_family(twin)) {
@@ -157,7 +151,7 @@ bool write_facts(Writer *writer, FactList *facts, Error *err)
         bool merged;
         if (!put(writer, writer->arena, fact, &merged, err))
             return false;
-        const char *action = merged ? "merge" : is_pending(fact) ? "propose" : "add";
+        const char *action = merged ? "merge" : fact_is_pending(fact) ? "propose" : "add";
         log_add(writer->store, scope_of(fact), writer->now, action, fact->id, 1);
     }
     /* A later one may have replaced an earlier. */
@@ -253,11 +247,20 @@ bool write_correction(Writer *writer, Scope scope, const char *id, Fact *fact, E
     next.confirmed_at = next.review_at = (Time){0};
     if (fact->expires_at.set || fact_expired(old, writer->now))
         next.expires_at = fact->expires_at;
-    bool merged;
-    if (!write_admit(writer, &next, err) || !put(writer, arena, &next, &merged, err))
+    if (!write_admit(writer, &next, err))
         return false;
+    const Fact wanted = next;
+    bool merged;
+    if (!put(writer, arena, &next, &merged, err))
+        return false;
+    /* It may be the spelling or the source that was wrong, and a merge keeps the old ones. */
+    if (merged) {
+        next.text = wanted.text;
+        next.source = wanted.source;
+        store_put(store, arena, &next);
+    }
     /* Pending versions take no part in settling, and this one has been answered. */
-    if (is_pending(old) && old->seq != next.seq)
+    if (fact_is_pending(old) && old->seq != next.seq)
         store_delete(store, old);
     log_add(store, scope_of(&next), writer->now, "correct", next.id, 1);
     *fact = next;

@@ -35,7 +35,8 @@ test_files_as_people_save_them() {
     jq -s '{messages: .}' chat.jsonl >body
     jq -sc '{messages: .}' chat.jsonl >line
     jq -c 'if .content then .content = [{type: "text", text: .content}] else . end' chat.jsonl >parts
-    for file in windows array body line parts; do recall $file | cmp - clean; done
+    { echo '{"model": "m", "messages": [' && sed '$!s/$/,/' chat.jsonl && echo ']}'; } >typed
+    for file in windows array body line parts typed; do recall $file | cmp - clean; done
 }
 
 test_a_history_never_speaks_as_the_system() {

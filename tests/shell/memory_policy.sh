@@ -16,6 +16,7 @@ test_secrets_are_refused_and_not_quoted() {
         assert_lacks err "${text: -8}"
     done
     expect 1 add --key 4111111111111111 'my card'
+    expect 1 add --source 'https://ana:hunter2hunter2@example.com/profile' 'likes tea'
     [ ! -e m.db ]
     expect 0 add 'Write to ana@example.com about order 4411'
 }
