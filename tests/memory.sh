@@ -62,6 +62,15 @@ test_missing_store() {
     expect 6 remember list
 }
 
+test_recall_sees_what_an_earlier_stage_wrote() {
+    fresh
+    for text in first second; do
+        { tell --key k $text >/dev/null && echo '{"kind":"request","task":"x","user":"ana"}'; } |
+            remember recall >out
+        assert_eq $text "$(texts <out)"
+    done
+}
+
 test_text_stays_text() {
     fresh
     local text="'); DROP TABLE ctx_facts; -- \$1 ?1 100%s \"é\" 退款政策 \\"

@@ -6,6 +6,8 @@
 #include "ctx-remember/verbs.h"
 #include "memory/history.h"
 
+#include <sys/stat.h>
+
 static RecallOptions options = {.recency = 0.25};
 static struct {
     int64_t keep;
@@ -20,7 +22,17 @@ static void depend_on(Run *run, const char *path)
     run_depends_on(run, there ? path : path_folder(run->arena, path));
 }
 
-static bool add_facts(Run *run, const Request *request, Recall *recall, Error *err)
+/* Opening is a third of the work, and can be done while the earlier stages do theirs. NULL leaves
+ * it for later: they may yet create the store, and their failure comes before this one's. */
+static Store *open_early(Run *run)
+{
+    struct stat info;
+    Error met_again;
+    bool written = given.store && stat(given.store, &info) == 0 && info.st_size > 0;
+    return written ? given_store(run, DB_READ, &met_again) : NULL;
+}
+
+static bool add_facts(Run *run, Store *store, const Request *request, Recall *recall, Error *err)
 {
     if (options.rerank_url && !is_server_url(options.rerank_url))
         return FAIL_USAGE(err, "--rerank takes the http:// or https:// URL of a rerank server");
@@ -28,7 +40,7 @@ static bool add_facts(Run *run, const Request *request, Recall *recall, Error *e
         return FAIL_USAGE(err, "--rerank-model needs --rerank URL");
     options.keep = (size_t)settings.keep;
     options.rank = (RecallRank)settings.rank;
-    Store *store = given_store(run, DB_READ, err);
+    store = store ? store : given_store(run, DB_READ, err);
     if (!store && !(settings.missing_ok && str_equal(err->code, "no_store")))
         return false;
     if (store && !recall_facts(run->arena, store, request, &options, &given.meaning, recall, err))
@@ -83,8 +95,9 @@ static bool recall(Run *run, Error *err)
 {
     Request request;
     Recall recalled = {0};
+    Store *store = open_early(run);
     return layer_read_request(run, &request, err) &&
-           ((given.history && !given.store) || add_facts(run, &request, &recalled, err)) &&
+           ((given.history && !given.store) || add_facts(run, store, &request, &recalled, err)) &&
            (!given.history || add_history(run, &recalled.summaries, err));
 }
 

@@ -35,9 +35,6 @@ static void *open_file(Arena *arena, const char *location, DbMode mode, Error *e
 {
     Connection *self = NEW(arena, Connection);
     self->db = db_open(arena, location, &format, mode, err);
-    /* A reader meets most pages once, and reusing a few is quicker than touching new memory. */
-    if (self->db && mode == DB_READ)
-        db_script(self->db, "PRAGMA cache_size=12");
     return self->db ? self : NULL;
 }
 

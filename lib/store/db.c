@@ -6,6 +6,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sqlite3.h>
 #include <string.h>
 #include <unistd.h>
@@ -255,8 +256,18 @@ static bool upgrade(Db *db, Error *err)
     return db_commit(db, err);
 }
 
+/* By default SQLite touches twenty pages of cache at once, and locks around every allocation to
+ * count it. A short run pays for both. */
+static void configure_sqlite(void)
+{
+    sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 static Db *connect_to(Arena *arena, const char *name, const char *path, const DbFormat *format)
 {
+    static pthread_once_t configured = PTHREAD_ONCE_INIT;
+    pthread_once(&configured, configure_sqlite);
     Db *db = NEW(arena, Db);
     *db = (Db){arena, .path = path, .format = format, .queries = map_new(arena)};
     arena_defer(arena, close_db, db);
@@ -298,7 +309,12 @@ Db *db_open(Arena *arena, const char *path, const DbFormat *format, DbMode mode,
         connect_to(arena, path[0] == '/' ? path : str_format(arena, "./%s", path), path, format);
     int64_t version;
     db_begin_read(db);
-    if (!read_version(db, &version, err) || !db_commit(db, err))
+    if (!read_version(db, &version, err))
+        return NULL;
+    /* A reader meets most pages once, and reusing a few is quicker than touching new memory. */
+    if (mode == DB_READ)
+        db_script(db, "PRAGMA cache_size=12");
+    if (!db_commit(db, err))
         return NULL;
     if (mode == DB_READ && !version)
         return db_open(arena, path, format, DB_MEMORY, err);
