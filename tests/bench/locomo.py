@@ -1,4 +1,4 @@
-"""LoCoMo's conversations as a set for `ctx-eval --score memory`."""
+"""LoCoMo's conversations as memories, and its questions as queries."""
 
 import json
 import re
@@ -26,8 +26,8 @@ def episodes(user: str, conversation: dict) -> Iterator[dict]:
                 }
 
 
-def write_set() -> Path:
-    """One memory a turn. Category 5 is left out, and so is evidence that names no turn."""
+def read_set() -> tuple[list[dict], list[dict]]:
+    """One memory a turn, and the queries, less category 5 and evidence that names no turn."""
     memories, queries = [], []
     for sample in json.loads((data("locomo") / "conversations.json").read_text()):
         user = sample["sample_id"]
@@ -37,6 +37,12 @@ def write_set() -> Path:
             wanted = sorted({f"{user}/{name}" for name in qa["evidence"]} & known)
             if qa["category"] != 5 and wanted:
                 queries.append({"query": qa["question"], "user": user, "memories": wanted})
+    return memories, queries
+
+
+def write_set() -> Path:
+    """The same as a folder for `ctx-eval --score memory`."""
+    memories, queries = read_set()
     folder = SCRATCH / "locomo"
     folder.mkdir(exist_ok=True)
     for name, lines in (("memory", memories), ("queries", queries)):

@@ -11,13 +11,11 @@ import json
 import random
 import re
 import shlex
-from collections.abc import Iterable, Iterator
-from datetime import datetime
+from collections.abc import Iterable
 from pathlib import Path
 
-from common import EMPTY, SCRATCH, corpus_files, data, race, records, report, run
-
-NOW = "2026-02-01"
+from common import EMPTY, SCRATCH, corpus_files, race, records, report, run
+from locomo import NOW, read_set
 
 
 def load(store: Path, facts: Iterable[dict], options: list[str]) -> None:
@@ -25,39 +23,17 @@ def load(store: Path, facts: Iterable[dict], options: list[str]) -> None:
     run(["ctx-remember", "import", "--store", store, "--consent", "--now", NOW, *options], lines)
 
 
-def episodes(user: str, conversation: dict) -> Iterator[dict]:
-    for session, turns in conversation.items():
-        if re.fullmatch(r"session_\d+", session):
-            date = datetime.strptime(conversation[f"{session}_date_time"], "%I:%M %p on %d %B, %Y")
-            for turn in turns:
-                yield {
-                    "id": f"{user}/{turn['dia_id']}",
-                    "text": f"{turn['speaker']}: {turn['text']}",
-                    "user": user,
-                    "type": "episodic",
-                    "session": session,
-                    "created_at": date.isoformat(),
-                }
-
-
-def locomo(writing: list[str], recalling: list[str]) -> None:
-    """One memory a turn. Category 5 is left out, and so is evidence that names no turn."""
-    samples = json.loads((data("locomo") / "conversations.json").read_text())
+def recall_on_locomo(writing: list[str], recalling: list[str]) -> None:
+    memories, queries = read_set()
     store = SCRATCH / "locomo.db"
     store.unlink(missing_ok=True)
+    load(store, memories, writing)
+    recall = ["ctx-remember", "recall", "--store", store, "--now", NOW, "-k", 10, "--recency", 0]
     shares = []
-    for sample in samples:
-        user = sample["sample_id"]
-        facts = list(episodes(user, sample["conversation"]))
-        load(store, facts, writing)
-        known = {fact["id"] for fact in facts}
-        for qa in sample["qa"]:
-            wanted = {f"{user}/{name}" for name in qa["evidence"]} & known
-            if qa["category"] != 5 and wanted:
-                recall = ["ctx-remember", "recall", "--store", store, "--user", user, "--now", NOW]
-                out = run([*recall, "-k", 10, "--recency", 0, "--task", qa["question"], *recalling])
-                found = {memory["id"] for memory in records(out, "memory")}
-                shares.append(len(wanted & found) / len(wanted))
+    for query in queries:
+        out = run([*recall, "--user", query["user"], "--task", query["query"], *recalling])
+        found = {memory["id"] for memory in records(out, "memory")}
+        shares.append(len(found.intersection(query["memories"])) / len(query["memories"]))
     mean = sum(shares) / len(shares)
     what = f"LoCoMo evidence recall@10, {len(shares)} questions"
     report(what, f"{mean:.3f}", "at least 0.66", mean >= 0.66)
@@ -123,7 +99,7 @@ def main() -> None:
     if given.only in (None, "speed"):
         speed(writing, given.recall)
     if given.only in (None, "locomo"):
-        locomo(writing, given.recall)
+        recall_on_locomo(writing, given.recall)
 
 
 if __name__ == "__main__":
