@@ -32,6 +32,7 @@ static bool read_sources(Run *run, size_t first, IndexUpdate *update, Error *err
 {
     if (!indexing_from_options(update, err))
         return false;
+    update->retry = true;
     update->add = settings.add;
     update->rebuild = settings.rebuild;
     for (size_t i = first; i < run->operands.count; i++) {

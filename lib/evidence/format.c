@@ -25,11 +25,15 @@ static const struct {
      "exs erl clj el lisp proto graphql tf nix mk cmake toml ini"},
 };
 
-/* pandoc's sandbox keeps a document from drawing in other files or addresses. */
+/* pandoc's sandbox keeps a document from drawing in other files or addresses. Without grid tables
+ * it leaves out a table whose cells have several lines, and without -s the title. */
+#define PANDOC_OUTPUT                                                                              \
+    "markdown_strict-raw_html+pipe_tables+grid_tables+backtick_code_blocks+footnotes"              \
+    "+yaml_metadata_block+intraword_underscores+all_symbols_escapable"
 #define PANDOC(extension, format)                                                                  \
     {                                                                                              \
-        extension, "pandoc --sandbox --quiet --wrap=none -f " format " -t gfm-raw_html", "pandoc", \
-            "pandoc"                                                                               \
+        extension, "pandoc --sandbox --quiet -s --wrap=none -f " format " -t " PANDOC_OUTPUT,      \
+            "pandoc", "pandoc"                                                                     \
     }
 
 static const Converter default_converters[] = {

@@ -15,6 +15,7 @@ typedef struct {
     LIST(Source) sources; /* they replace those of their tenant; other tenants' stay */
     bool add;             /* all other sources stay */
     bool rebuild;         /* nothing stays */
+    bool retry;           /* unchanged files that a converter got no text from are read again */
     ReadOptions read;
     const char *language; /* NULL: the index's own, or the default for a new one */
     EmbedderSpec model;   /* no location: the index's own, if it has one */

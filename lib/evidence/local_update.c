@@ -163,6 +163,15 @@ static void count_files(const Plan *plan, IndexReport *report)
     }
 }
 
+/* A converter may have failed for a reason that has passed. */
+static void plan_retries(Plan *plan)
+{
+    for (size_t i = 0; i < plan->listed->files.count; i++) {
+        CatalogFile *file = &plan->listed->files.items[i];
+        file->unread = file->unread || (file->listed->converted && !file_chunks(file->previous));
+    }
+}
+
 static void retain_unchanged(Plan *plan)
 {
     for (size_t i = 0; i < plan->listed->files.count; i++) {
@@ -242,6 +251,8 @@ bool local_apply(Arena *arena, Db *db, const char *path, bool fresh, const Index
     count_files(&plan, report);
     if (report->added || report->changed || report->removed)
         plan_merges(&plan);
+    if (update->retry)
+        plan_retries(&plan);
     retain_unchanged(&plan);
 
     SegmentWriter *writer = writer_new(arena, db, &plan.manifest);

@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "base/map.h"
+#include "base/utf8.h"
 #include "base/yaml.h"
 
 #include <ctype.h>
@@ -62,43 +63,60 @@ static bool is_flat_list(const Yaml *node)
            (!node->children.count || node->children.items[0].kind == YAML_IS_SCALAR);
 }
 
-static void write_members(Api *api, const Yaml *node, int indent);
+/* What a reference leads to is written again at each use, so it stops at EXPANSION_SIZE. */
+static bool is_full(const Api *api)
+{
+    return api->depth && api->text.size >= EXPANSION_SIZE;
+}
 
-static void write_node(Api *api, const Yaml *node, int indent)
+static void write_scalar(Api *api, const char *text)
+{
+    size_t size = strnlen(text, api->depth ? EXPANSION_SIZE : SIZE_MAX);
+    buf_add_span(&api->text, span_trim((Span){text, utf8_valid_prefix(text, size)}));
+}
+
+static void write_line(Api *api, const Yaml *node, int indent)
 {
     Buf *text = &api->text;
+    buf_format(text, "%*s", indent, "");
+    write_scalar(api, node->key ? node->key : "-");
+    buf_add(text, node->key ? ":" : "");
+    if (node->text) {
+        buf_add_char(text, ' ');
+        write_scalar(api, node->text);
+    }
+    for (size_t i = 0; is_flat_list(node) && i < node->children.count && !is_full(api); i++) {
+        buf_add(text, i ? ", " : " ");
+        write_scalar(api, node->children.items[i].text ? node->children.items[i].text : "...");
+    }
+    buf_add_char(text, '\n');
+}
+
+static void write_members(Api *api, const Yaml *node, int indent, bool are_properties);
+
+/* A property's key is its name, even if that is "content". */
+static void write_node(Api *api, const Yaml *node, int indent, bool is_property)
+{
     const Yaml *target =
         str_equal(node->key, "$ref") && node->text ? target_of(api, node->text) : NULL;
     if (target) {
-        buf_format(text, "%*s(%s)\n", indent, "", target->key);
+        buf_format(&api->text, "%*s(%s)\n", indent, "", target->key);
         api->followed[api->depth++] = target;
-        write_members(api, target, indent);
+        write_members(api, target, indent, false);
         api->depth--;
-    } else if (node->kind == YAML_IS_MAP && names_find(wrappers, node->key) >= 0) {
-        write_members(api, node, indent);
+    } else if (!is_property && node->kind == YAML_IS_MAP && names_find(wrappers, node->key) >= 0) {
+        write_members(api, node, indent, str_equal(node->key, "properties"));
     } else {
-        buf_format(text, "%*s%s%s", indent, "", node->key ? node->key : "-", node->key ? ":" : "");
-        if (node->text) {
-            buf_add_char(text, ' ');
-            buf_add_span(text, span_trim(span_of(node->text)));
-        }
-        bool flat = is_flat_list(node);
-        YAML_EACH (item, flat ? node : NULL)
-            buf_format(text, "%s %s", item == node->children.items ? "" : ",",
-                       item->text ? item->text : "...");
-        buf_add_char(text, '\n');
-        if (!flat)
-            write_members(api, node, indent + 1);
+        write_line(api, node, indent);
+        if (!is_flat_list(node))
+            write_members(api, node, indent + 1, false);
     }
 }
 
-static void write_members(Api *api, const Yaml *node, int indent)
+static void write_members(Api *api, const Yaml *node, int indent, bool are_properties)
 {
-    YAML_EACH (child, node) {
-        if (api->depth && api->text.size >= EXPANSION_SIZE)
-            return;
-        write_node(api, child, indent);
-    }
+    for (size_t i = 0; i < node->children.count && !is_full(api); i++)
+        write_node(api, &node->children.items[i], indent, are_properties);
 }
 
 static size_t last_line(const Yaml *node)
@@ -135,10 +153,10 @@ static void add_operations(Api *api, const Yaml *path)
         for (char *at = heading; *at != ' '; at++)
             *at = (char)toupper((unsigned char)*at);
         buf_format(&api->text, "%s\n", heading);
-        write_members(api, operation, 0);
+        write_members(api, operation, 0, false);
         YAML_EACH (shared, path) {
             if (names_find(methods, shared->key) < 0)
-                write_node(api, shared, 0);
+                write_node(api, shared, 0, false);
         }
         add_section(api, heading, operation);
     }
@@ -155,11 +173,12 @@ static void add_overview(Api *api, const Yaml *root)
                             yaml_get(yaml_get(root, "components"), "securitySchemes")};
     if (!info)
         return;
-    api->document->title = text_of(info, "title");
-    write_members(api, info, 0);
+    const char *title = text_of(info, "title");
+    api->document->title = title ? outline_title(api->arena, span_of(title)) : NULL;
+    write_members(api, info, 0, false);
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (others[i])
-            write_node(api, others[i], 0);
+            write_node(api, others[i], 0, false);
     }
     add_section(api, "Overview", info);
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Raise it when the same file would be read into other documents or chunks. */
-enum { READING_REVISION = 1 };
+enum { READING_REVISION = 2 };
 
 static bool run_git(Arena *arena, const char *folder, const char *arguments, Span *output,
                     Error *err)
@@ -85,6 +85,7 @@ bool files_prepare(Arena *arena, const Source *source, const ReadOptions *option
         if (options->dates == DATES_MTIME)
             file->date = time_at(file->modified_ns / 1000000000);
         const Converter *converter = converter_for(&converters, file->path);
+        file->converted = converter != NULL;
         uint64_t *stamp = converter ? &stamps[converter - converters.items] : NULL;
         if (stamp && !*stamp)
             *stamp = hash64(span_of(converter->command), converter_installed(arena, converter));

@@ -21,7 +21,8 @@ typedef struct {
     int64_t changed_ns;
     uint64_t inode;
     bool named; /* it is the source itself */
-    /* These two are from files_prepare. */
+    /* The rest is from files_prepare. */
+    bool converted;
     Time date;      /* for its documents that declare none */
     uint64_t stamp; /* of what its reading depends on beside its bytes: if it changes, read again */
 } SourceFile;

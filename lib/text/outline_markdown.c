@@ -86,12 +86,33 @@ static void add_node(Reader *reader, cmark_node *node, bool top)
         add_block(reader, line, (Block){BLOCK_PROSE});
 }
 
+/* cmark 0.30 takes quadratic time on images that are never closed and on lists nested thousands
+ * deep, so it reads a copy with neither: an image becomes a link, and deep markers become text. */
+static const char *tamed(Arena *arena, Span text)
+{
+    enum { MARKERS_LIMIT = 128 };
+    char *copy = str_of(arena, text);
+    for (char *at = copy; (at = strchr(at, '[')); at++) {
+        for (char *bracket = at; bracket > copy && bracket[-1] == '!'; bracket--) {
+            bracket[-1] = '[';
+            bracket[0] = ' ';
+        }
+    }
+    for (char *line = copy; line; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        if (strspn(line, " \t>-+*.)0123456789") > MARKERS_LIMIT &&
+            strcspn(line, " \t\n") < MARKERS_LIMIT)
+            line[MARKERS_LIMIT] = 'x';
+    }
+    return copy;
+}
+
 void outline_markdown(Arena *arena, Outline *outline)
 {
     if (outline->text.size > MARKDOWN_SIZE_LIMIT)
         return;
     Reader reader = {arena, outline, outline->text, 1};
-    cmark_node *root = cmark_parse_document(outline->text.data, outline->text.size, 0);
+    cmark_node *root = cmark_parse_document(tamed(arena, outline->text), outline->text.size, 0);
     cmark_iter *walk = cmark_iter_new(root);
     for (cmark_event_type event; (event = cmark_iter_next(walk)) != CMARK_EVENT_DONE;) {
         cmark_node *node = cmark_iter_get_node(walk);
