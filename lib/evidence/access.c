@@ -2,6 +2,16 @@
 
 #include <string.h>
 
+Strings acl_read(Arena *arena, const Json *acl)
+{
+    if (json_type(acl) != JSON_ARRAY)
+        return strings_split(arena, json_string(acl) ? json_string(acl) : "malformed", ',');
+    Strings entries = {0};
+    JSON_EACH (entry, acl)
+        LIST_PUSH(arena, &entries, json_string(entry) ? json_string(entry) : "malformed");
+    return entries;
+}
+
 bool acl_entry_valid(const char *entry)
 {
     if (!str_starts(entry, "user:") && !str_starts(entry, "group:"))

@@ -4,6 +4,10 @@
 
 #include "stream/request.h"
 
+/* The entries of a list, or of a string with commas between them. Anything else gives a malformed
+ * entry. */
+Strings acl_read(Arena *arena, const Json *acl);
+
 /* "user:NAME" or "group:NAME". */
 bool acl_entry_valid(const char *entry);
 

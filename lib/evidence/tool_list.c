@@ -30,7 +30,50 @@ typedef struct {
     ToolList *tools;
     Place place;
     size_t entries;
+    /* A JSON tree has no lines. These are its objects and theirs, in the order of the text. */
+    LIST(const Json *) objects;
+    LIST(size_t) lines;
+    size_t passed;
 } Reader;
+
+static void note_objects(Reader *reader, const Json *value)
+{
+    if (json_type(value) == JSON_OBJECT)
+        LIST_PUSH(reader->arena, &reader->objects, value);
+    JSON_EACH (item, value)
+        note_objects(reader, item);
+}
+
+static void note_yaml_lines(Reader *reader, const Yaml *node)
+{
+    if (node->kind == YAML_IS_MAP)
+        LIST_PUSH(reader->arena, &reader->lines, node->place.line);
+    YAML_EACH (child, node)
+        note_yaml_lines(reader, child);
+}
+
+/* `text` is valid JSON. */
+static void note_json_lines(Reader *reader, const char *text)
+{
+    size_t line = 1;
+    bool quoted = false;
+    for (const char *at = text; (at = strpbrk(at, "\n{\"\\")); at += *at == '\\' ? 2 : 1) {
+        line += *at == '\n';
+        quoted ^= *at == '"';
+        if (*at == '{' && !quoted)
+            LIST_PUSH(reader->arena, &reader->lines, line);
+    }
+}
+
+/* Calls must go forward through the tree. */
+static void move_to(Reader *reader, const Json *object)
+{
+    while (reader->passed < reader->objects.count &&
+           reader->objects.items[reader->passed] != object)
+        reader->passed++;
+    if (reader->passed < reader->lines.count)
+        reader->place.line = reader->lines.items[reader->passed];
+}
 
 static const Json *first_of(const Json *object, const char *const *keys)
 {
@@ -43,12 +86,7 @@ static const Json *first_of(const Json *object, const char *const *keys)
 
 static bool admits(const Reader *reader, const Json *acl)
 {
-    Strings entries = {0};
-    if (json_string(acl))
-        entries = strings_split(reader->arena, json_string(acl), ',');
-    JSON_EACH (entry, acl)
-        LIST_PUSH(reader->arena, &entries,
-                  json_string(entry) && !json_key(entry) ? json_string(entry) : "");
+    Strings entries = acl_read(reader->arena, acl);
     return acl_admits(&entries, reader->request) != NULL;
 }
 
@@ -85,6 +123,8 @@ static bool read_tool(Reader *reader, const Json *entry, Error *err)
     const Json *description = json_get(definition, "description");
     Tool tool = {reader->place, json_string(json_get(definition, "name")), json_string(description),
                  first_of(definition, schemas)};
+    if (json_type(entry) != JSON_OBJECT)
+        return FAIL(err, STATUS_INPUT, "bad_tool", "it must be an object with a name");
     if (str_blank(tool.name))
         return FAIL(err, STATUS_INPUT, "bad_tool", "it has no name");
     if (!json_missing(description) && !tool.description)
@@ -105,6 +145,10 @@ static bool read_value(Reader *reader, const Json *value, Error *err)
 {
     static const char *const wrappers[] = {"tools", "result", "functions", "functionDeclarations",
                                            NULL};
+    if (json_type(value) == JSON_OBJECT)
+        move_to(reader, value);
+    else if (json_type(value) != JSON_ARRAY && reader->lines.count)
+        reader->place.line = 0;
     const Json *wrapped = first_of(value, wrappers);
     if (wrapped) {
         for (size_t i = 0; i < COUNT_OF(rule_fields); i++) {
@@ -152,8 +196,12 @@ bool tool_list_read(Arena *arena, const char *path, const Request *request, Tool
         const Yaml *yaml = yaml_parse(arena, text, reader.place, err);
         if (!yaml || !yaml_json(arena, yaml, &list, err))
             return false;
-    } else if (!(list = json_parse(arena, text, reader.place, err))) {
-        return false;
+        note_yaml_lines(&reader, yaml);
+    } else {
+        if (!(list = json_parse(arena, text, reader.place, err)))
+            return false;
+        note_json_lines(&reader, text.data);
     }
+    note_objects(&reader, list);
     return read_value(&reader, list, err);
 }

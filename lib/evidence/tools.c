@@ -47,8 +47,8 @@ static bool read_lists(Ranking *r, const Request *request, Error *err)
             first->required = first->required || tool->required;
         else
             return FAIL_AT(err, tool->place, "bad_tool",
-                           "the tool %.80s is defined differently in %s; rename one", tool->name,
-                           first->place.file);
+                           "the tool %.80s is defined differently at %s:%zu; rename one",
+                           tool->name, first->place.file, first->place.line);
     }
     return true;
 }

@@ -67,11 +67,28 @@ test_a_bad_list_is_named() {
     list_with '{"name":"x","acls":["group:staff"]}'
     expect_error 2 "tool 301: unknown key 'acls'; did you mean 'acl'?" chosen job
     list_with '{"description":"x"}'
-    expect_error 2 'tools.json: tool 301: it has no name' chosen job
+    expect_error 2 'tools.json:1204: tool 301: it has no name' chosen job
     list_with '{"name":"t7"}'
-    expect_error 2 't7 is defined differently' chosen job
+    expect_error 2 'tools.json:1204: the tool t7 is defined differently at tools.json:32;' chosen job
     echo '{"acl":["group:staff"],"tools":[{"name":"x"}]}' >tools.json
     expect_error 2 '"acl" belongs on each tool' chosen job
+}
+
+test_a_fault_has_its_line_in_every_form_of_list() {
+    cat >tools.json <<'END'
+{"meta": {"a": {}}, "tools": [
+  {"name": "a", "description": "Braces {, \"{\" and \\", "parameters": {"properties": {"x": {}}}},
+
+  {"name": "b",
+   "always": "yes"}]}
+END
+    printf '%s\n' '- name: a' '  parameters: {properties: {x: {}}}' '' '- name: b' '  always: 3' >tools.yaml
+    printf '%s\n' '{"name":"a"}' '' '' '{"name":"b","always":3}' >tools.jsonl
+    for file in tools.json tools.yaml tools.jsonl; do
+        expect_error 2 "$file:4: tool 2: " ctx-retrieve --task job --tools $file
+    done
+    echo '[{"name":"a"}, "b"]' >tools.json
+    expect_error 2 'tools.json: tool 2: it must be an object' chosen job
 }
 
 test_meaning_finds_what_words_miss() {
