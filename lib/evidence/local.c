@@ -6,12 +6,16 @@
 #include "base/path.h"
 #include "evidence/local_update.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { UNUSED_DAYS = 30 };
 
 /* Either mark is enough, so that a damaged index is not taken for a document and skipped. */
 bool local_is_index(const char *path)
@@ -176,6 +180,28 @@ static const char *private_path(Arena *arena, const char *cache, const IndexUpda
     return str_format(arena, "%s/index-%.24s.db", cache, sha256_hex(arena, buf_span(&key)));
 }
 
+/* Removes the private indexes beside `path` whose lock has long been left alone. */
+static void prune_cache(Arena *arena, const char *path)
+{
+    static const char *const endings[] = {"-journal", "-draft", "", "-lock"};
+    const char *cache = path_folder(arena, path);
+    int64_t since = clock_now((Time){0}).seconds - (int64_t)UNUSED_DAYS * SECONDS_PER_DAY;
+    DIR *folder = opendir(cache);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        const char *name = entry->d_name;
+        struct stat info;
+        if (fnmatch("index-????????????????????????.db-lock", name, 0) != 0 ||
+            fstatat(dirfd(folder), name, &info, 0) != 0 || info.st_mtime >= since)
+            continue;
+        int stem = (int)(strlen(name) - strlen("-lock"));
+        for (size_t i = 0; i < COUNT_OF(endings); i++)
+            unlink(str_format(arena, "%s/%.*s%s", cache, stem, name, endings[i]));
+    }
+    closedir(folder);
+}
+
 static Index *refresh(Arena *arena, const char *path, const IndexUpdate *update, uint64_t stamp,
                       IndexReport *report, Error *err)
 {
@@ -186,6 +212,7 @@ static Index *refresh(Arena *arena, const char *path, const IndexUpdate *update,
         report->skipped.count = 0;
         return index;
     }
+    prune_cache(connection, path);
     arena_reset(connection);
     for (bool discard = update->rebuild;; discard = true) {
         if (discard)
@@ -215,7 +242,9 @@ Index *local_open_private(Arena *arena, const char *cache, const IndexUpdate *up
         return NULL;
     /* A build may outlast SQLite's patience, so the others wait for it here. */
     Arena *lock = arena_new();
-    Index *index = file_lock(lock, str_format(lock, "%s-lock", path), err)
+    const char *lock_path = str_format(lock, "%s-lock", path);
+    utimensat(AT_FDCWD, lock_path, NULL, 0); /* marks it as in use, for prune_cache */
+    Index *index = file_lock(lock, lock_path, err)
                        ? refresh(arena, path, update, catalog_stamp(&listed), report, err)
                        : NULL;
     arena_free(lock);

@@ -11,7 +11,8 @@ bool local_is_index(const char *path);
 
 /* The private index of `update`'s sources in the folder `cache`, brought up to date. With nothing
  * changed, that costs a stat of each file, and `report` gets only its inputs. Damage is mended by
- * building it again. With a NULL `cache` the index is built in memory. */
+ * building it again. A call that has to write also removes indexes that have long been unused.
+ * With a NULL `cache` the index is built in memory. */
 Index *local_open_private(Arena *arena, const char *cache, const IndexUpdate *update,
                           IndexReport *report, Error *err);
 

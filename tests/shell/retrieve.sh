@@ -52,6 +52,19 @@ test_the_cache_is_private_optional_and_mended() {
     ctx-retrieve --task refund --cache-dir cache d.jsonl | cmp - wanted
 }
 
+test_an_index_long_unused_leaves_the_cache() {
+    for name in unused used recent new; do doc a "refund $name" >$name.jsonl; done
+    search() { ctx-retrieve --task refund --cache-dir cache "$1.jsonl" >out; }
+    for name in unused used recent; do search $name; done
+    echo mine >cache/index-mine.db-lock
+    touch -d '31 days ago' cache/*
+    touch -d '29 days ago' "$(grep -l 'refund recent' cache/*)-lock"
+    search used
+    search new
+    assert_eq 'new recent used' "$(grep -aohE 'refund (unused|used|recent|new)' cache/* | cut -d' ' -f2 | sort | xargs)"
+    assert_eq 7 "$(find cache -type f | wc -l)"
+}
+
 test_many_first_callers_at_once() {
     mkdir docs
     random_docs 1 500 d >docs/d.jsonl
