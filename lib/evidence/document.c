@@ -50,8 +50,7 @@ DocumentReader *document_reader_new(Arena *arena, const ReadOptions *options, Er
                : NULL;
 }
 
-/* Turns the error into a skip, if it is a fault of the input. Its message is "FILE[:LINE]: cause".
- */
+/* Turns the error "FILE[:LINE]: cause" into a skip, if it is a fault of the input. */
 static bool skip(const Reading *reading)
 {
     if (reading->err->status != STATUS_INPUT)
@@ -176,6 +175,8 @@ static bool cut_file(const Reading *reading, Format format, Outline *outline, Do
         openapi_cut(reading->reader->chunker, arena, outline->text, document);
         if (document->chunks.count)
             return true;
+        if (!json_may_be_text(arena, outline->text, reading->path, reading->err))
+            return false;
     }
     if (format == FORMAT_MARKDOWN)
         outline_markdown(arena, outline);

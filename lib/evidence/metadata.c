@@ -1,26 +1,33 @@
 #include "evidence/metadata.h"
 
+#include "base/path.h"
+#include "base/utf8.h"
 #include "base/yaml.h"
 #include "evidence/access.h"
+#include "stream/lines.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
+/* The title is stored and searched with every chunk. */
+enum { DECLARED_TITLE_LIMIT = 1024 };
+
 typedef struct {
     Place place;
-    const char *title, *source, *tenant, *authority, *series;
-    Strings domain, acl, supersedes;
+    const char *title, *source, *tenant, *authority, *revision_of;
+    const Json *acl;
+    Strings domain, supersedes;
     Time updated_at, expires_at;
 } Declared;
 
 static const Field declared_fields[] = {
     FIELD(Declared, tenant, field_label),
-    FIELD(Declared, acl, field_strings),
+    FIELD(Declared, acl, field_json),
     FIELD(Declared, title, field_printed),
     FIELD(Declared, source, field_printed),
     FIELD(Declared, authority, field_string, .choices = authority_names),
-    FIELD(Declared, series, field_label),
+    FIELD(Declared, revision_of, field_label),
     FIELD(Declared, domain, field_strings),
     FIELD(Declared, supersedes, field_strings),
     FIELD(Declared, updated_at, field_time),
@@ -31,17 +38,27 @@ static const Field declared_fields[] = {
 static const char *const date_keys[] = {"updated", "last_updated", "lastmod", "last_modified_at",
                                         "date"};
 
+/* Other systems' names for who may see a document. To pass over one would show it to everyone. */
+static const struct {
+    const char *key, *ours;
+} look_alikes[] = {
+    {"acl", "acl"},          {"acls", "acl"},        {"tenant", "tenant"},  {"tenants", "tenant"},
+    {"tenant_id", "tenant"}, {"tenantId", "tenant"}, {"tennant", "tenant"},
+};
+
 /* Whether a line sets a key that limits who sees the document, or for how long. */
 static bool restricts(Span text)
 {
     static const char *const keys[] = {"acl", "tenant", "authority", "expires_at"};
     for (Span line; span_next(&text, '\n', &line);) {
         line = span_trim(line);
+        if (line.size && strchr("\"'", line.data[0]))
+            line = (Span){line.data + 1, line.size - 1};
         for (size_t i = 0; i < COUNT_OF(keys); i++) {
             size_t size = strlen(keys[i]);
             if (line.size <= size || strncasecmp(line.data, keys[i], size) != 0)
                 continue;
-            if (strchr(":=", span_trim((Span){line.data + size, line.size - size}).data[0]))
+            if (strchr(":=\"'", span_trim((Span){line.data + size, line.size - size}).data[0]))
                 return true;
         }
     }
@@ -113,40 +130,87 @@ bool front_matter_take(Arena *arena, Outline *outline, const char *file, const J
     return true;
 }
 
+static bool is_restricted_document(const Json *value)
+{
+    return json_string(json_get(value, "text")) &&
+           !(json_missing(json_get(value, "tenant")) && json_missing(json_get(value, "acl")));
+}
+
+static bool holds_restricted_document(const Json *value)
+{
+    JSON_EACH (item, value) {
+        if (holds_restricted_document(item))
+            return true;
+    }
+    return is_restricted_document(value);
+}
+
+bool json_may_be_text(Arena *arena, Span text, const char *file, Error *err)
+{
+    if (!memmem(text.data, text.size, "\"tenant\"", 8) &&
+        !memmem(text.data, text.size, "\"acl\"", 5))
+        return true;
+    Place place = {file, 0};
+    Error not_json;
+    bool found = holds_restricted_document(json_parse(arena, text, place, &not_json));
+    for (JsonLines lines = json_lines(text, file); !found && json_lines_next(&lines);)
+        found = is_restricted_document(json_lines_object(arena, &lines, &not_json));
+    return !found || FAIL_AT(err, place, WITHHELD,
+                             "it holds documents with a tenant or an acl; write them one a line, "
+                             "in a file named *.jsonl");
+}
+
 /* Keys count in any case, so that "ACL" does not leave a document open. */
-static bool read_member(Arena *arena, const Json *member, Declared *declared, Document *document,
+static bool read_member(Arena *arena, const Json *member, Declared *declared, Place place,
                         Error *err)
 {
     for (size_t i = 0; i < COUNT_OF(declared_fields); i++) {
         const Field *field = &declared_fields[i];
         if (strcasecmp(json_key(member), field->name) != 0 || json_missing(member))
             continue;
-        bool is_acl = field->offset == offsetof(Declared, acl);
-        bool is_access = is_acl || field->offset == offsetof(Declared, tenant);
+        bool is_access =
+            field->offset == offsetof(Declared, acl) || field->offset == offsetof(Declared, tenant);
         /* Exports write an empty string for "none". */
         if (!is_access && str_equal(json_string(member), ""))
             continue;
-        document->restricted |= is_acl;
         const char *label = json_number_text(member);
         if (label && field->offset == offsetof(Declared, supersedes))
             LIST_PUSH(arena, &declared->supersedes, label);
         else if (!field->type->read(arena, field, member, (char *)declared + field->offset, err))
-            return FAIL_AT(err, document->place, is_access ? WITHHELD : "bad_document", "%s %s",
-                           field->name, err->message);
+            return FAIL_AT(err, place, is_access ? WITHHELD : "bad_document", "%s %s", field->name,
+                           err->message);
     }
     return true;
 }
 
-static bool check_access(const Declared *declared, const Source *source, Place place, Error *err)
+static bool check_look_alikes(const Json *fields, const Document *document, Error *err)
 {
-    for (size_t i = 0; i < declared->acl.count; i++) {
-        if (!acl_entry_valid(declared->acl.items[i]))
+    JSON_EACH (member, json_type(fields) == JSON_OBJECT ? fields : NULL) {
+        for (size_t i = 0; i < COUNT_OF(look_alikes); i++) {
+            const char *ours = look_alikes[i].ours;
+            if (strcasecmp(json_key(member), look_alikes[i].key) == 0 && !json_missing(member) &&
+                (str_equal(ours, "acl") ? !document->restricted : !document->tenant))
+                return FAIL_AT(err, document->place, WITHHELD,
+                               "its '%s' would restrict nothing; give '%s' at the top level",
+                               json_key(member), ours);
+        }
+    }
+    return true;
+}
+
+static bool check_access(const Document *document, const Source *source, Error *err)
+{
+    Place place = document->place;
+    for (size_t i = 0; i < document->acl.count; i++) {
+        if (!acl_entry_valid(document->acl.items[i]))
             return FAIL_AT(err, place, WITHHELD,
                            "a malformed acl; write each entry as user:NAME or group:NAME");
     }
-    if (declared->tenant && str_blank(declared->tenant))
+    if (document->restricted && !document->acl.count)
+        return FAIL_AT(err, place, WITHHELD, "an empty acl admits nobody; fill it, or remove it");
+    if (document->tenant && str_blank(document->tenant))
         return FAIL_AT(err, place, WITHHELD, "an empty tenant; name one, or remove the key");
-    if (declared->tenant && source->tenant && !str_equal(declared->tenant, source->tenant))
+    if (source->tenant && !str_equal(document->tenant, source->tenant))
         return FAIL_AT(err, place, WITHHELD,
                        "it names another tenant than its source's; move it to that tenant's");
     return true;
@@ -174,28 +238,51 @@ static Time customary_date(const Json *fields, Time otherwise)
     return otherwise;
 }
 
+static const char *short_title(Arena *arena, const char *title)
+{
+    if (!title || strlen(title) <= DECLARED_TITLE_LIMIT)
+        return title;
+    return str_of(arena, (Span){title, utf8_valid_prefix(title, DECLARED_TITLE_LIMIT)});
+}
+
+/* A file may name another by its `doc`, or by its path from the same folder. */
+static Strings with_neighbours(Arena *arena, Strings names, const Document *document)
+{
+    bool in_folder = !document->place.line && strchr(document->doc, '/');
+    for (size_t i = 0, count = names.count; in_folder && i < count; i++) {
+        const char *folder = path_folder(arena, document->doc), *name = names.items[i];
+        for (; str_starts(name, "./") || str_starts(name, "../"); name = strchr(name, '/') + 1)
+            folder = name[1] == '.' ? path_folder(arena, folder) : folder;
+        LIST_PUSH(arena, &names, path_join(arena, folder, name));
+    }
+    return names;
+}
+
 bool metadata_apply(Arena *arena, const Json *fields, const FilePart *part, Document *document,
                     Error *err)
 {
     Declared declared = {0};
     JSON_EACH (member, fields) {
-        if (!read_member(arena, member, &declared, document, err))
+        if (!read_member(arena, member, &declared, document->place, err))
             return false;
     }
-    if (!check_access(&declared, part->source, document->place, err))
-        return false;
-    strings_sort_unique(&declared.acl);
-    strings_sort_unique(&declared.domain);
-    document->title = declared.title;
-    document->source = declared.source ? declared.source : document->doc;
     document->tenant = declared.tenant ? declared.tenant : part->source->tenant;
+    document->restricted = declared.acl != NULL;
+    if (declared.acl)
+        document->acl = acl_read(arena, declared.acl);
+    if (!check_access(document, part->source, err) || !check_look_alikes(fields, document, err) ||
+        !check_look_alikes(json_get(fields, "metadata"), document, err))
+        return false;
+    strings_sort_unique(&document->acl);
+    strings_sort_unique(&declared.domain);
+    document->title = short_title(arena, declared.title);
+    document->source = declared.source ? declared.source : document->doc;
     document->domains = declared.domain;
-    document->acl = declared.acl;
     document->authority = authority_within(declared.authority, part->source);
     document->updated_at =
         declared.updated_at.set ? declared.updated_at : customary_date(fields, part->file->date);
     document->expires_at = declared.expires_at;
-    document->supersedes = declared.supersedes;
-    document->series = declared.series;
+    document->supersedes = with_neighbours(arena, declared.supersedes, document);
+    document->series = declared.revision_of;
     return true;
 }

@@ -12,6 +12,10 @@
 bool front_matter_take(Arena *arena, Outline *outline, const char *file, const Json **fields,
                        Error *err);
 
+/* Fails if a JSON `text` holds documents that name a tenant or an acl: as plain text, all of them
+ * would be shown to everyone. */
+bool json_may_be_text(Arena *arena, Span text, const char *file, Error *err);
+
 /* Fills in a document that has its `doc` and `place` from `fields`, which may be NULL, within what
  * its source allows. */
 bool metadata_apply(Arena *arena, const Json *fields, const FilePart *part, Document *document,

@@ -215,8 +215,7 @@ static bool find_candidates(Retrieval *retrieval, Pool *pool, Error *err)
     }
 }
 
-/* The best candidates take the reranker's scores. The rest are out, and so is what it leaves out.
- */
+/* The best candidates take the reranker's scores. The rest are out, as is what it leaves out. */
 static bool rerank_hits(Retrieval *retrieval, HitList *hits, Error *err)
 {
     const RetrieveOptions *options = retrieval->options;

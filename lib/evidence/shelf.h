@@ -4,8 +4,7 @@
 
 #include "evidence/retrieve.h"
 
-/* A prebuilt index, or the private index of the folders and files that share a name or have none.
- */
+/* A prebuilt index, or the private one of the folders and files that share a name or have none. */
 typedef struct {
     const char *name;     /* NULL if it has none; then it serves every domain */
     const char *location; /* of a prebuilt index */
@@ -21,8 +20,7 @@ bool shelves_from(Arena *arena, const RetrieveOptions *options, ShelfList *shelv
 ShelfList shelves_route(Arena *arena, const ShelfList *shelves, const Strings *routes,
                         const char *domain);
 
-/* Opens it in `arena`. Adds to the inputs and the skipped of `retrieved`, which grow in `results`.
- */
+/* Opens it in `arena`. The inputs and the skipped of `retrieved` grow in `results`. */
 bool shelf_open(Arena *arena, Shelf *shelf, const RetrieveOptions *options, Arena *results,
                 Retrieved *retrieved, Error *err);
 

@@ -92,9 +92,9 @@ $(doc v1 'refund in ten days')
 $(doc v2 'money back in five days' '"supersedes":"v1"')
 $(doc law 'refund by law' '"authority":"official"')
 $(doc note 'a note' '"supersedes":"law"')
-$(doc jan 'refund rates of january' '"series":"rates","updated_at":"2026-01-01"')
-$(doc feb 'refund rates of february' '"series":"rates","updated_at":"2026-02-01"')
-$(doc mar 'refund rates of march' '"series":"rates","updated_at":"2026-03-01","acl":["user:bo"]')
+$(doc jan 'refund rates of january' '"revision_of":"rates","updated_at":"2026-01-01"')
+$(doc feb 'refund rates of february' '"revision_of":"rates","updated_at":"2026-02-01"')
+$(doc mar 'refund rates of march' '"revision_of":"rates","updated_at":"2026-03-01","acl":["user:bo"]')
 END
     assert_eq 'feb law' "$(found_set refund "$INDEX")"
     assert_eq 'jan:superseded v1:superseded' "$(dropped)"

@@ -1,0 +1,162 @@
+#!/usr/bin/env bash
+# Which files a source stands for, and what a document says of itself.
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=../search.sh
+. "$ROOT/tests/search.sh"
+
+# page FILE LINE...: a document about refunds, with these lines for its front matter.
+page() {
+    mkdir -p "$(dirname "$1")"
+    printf '%s\n' --- "${@:2}" --- "refund $1" >"$1"
+}
+
+listed() {
+    chunks 400 "$1" | values chunk doc
+}
+
+commit_at() {
+    git add .
+    GIT_COMMITTER_DATE=$1 git -c user.name=test -c user.email=test@example.com commit -qm "$1"
+}
+
+test_a_document_is_named_by_its_source_and_path() {
+    page docs/a/b.md
+    assert_eq docs/a/b.md "$(listed "$PWD/docs//")"
+    assert_eq docs/a/b.md "$(cd docs && listed .)"
+    assert_eq kb/a/b.md "$(listed kb=docs)"
+    assert_eq b.md "$(listed docs/a/b.md)"
+    mkdir x=y
+    for name in $'new\nline' $'caf\xe9' -é; do echo refund >"x=y/$name"; done
+    assert_eq 'x=y/-é x=y/caf%E9 x=y/new%0Aline' "$(listed x=y)"
+}
+
+test_a_walk_leaves_out_what_git_does() {
+    git init -q repo
+    cd repo
+    for folder in docs docs/{build,a,a/b,a/build,keep,private}; do
+        mkdir -p "$folder"
+        for name in x.md y.log keep.log top.txt 'sp ace' '#hash' z1 local; do echo text >"$folder/$name"; done
+    done
+    printf '%s\r\n' '*.log' '!keep.log' 'docs/build/' '# x.md' '\#hash' '**/b/z[0-9]' >.gitignore
+    printf '%s\n' /top.txt 'keep/**' '!keep/x.md' 'a/**/sp ace  ' 'z1/' >docs/.gitignore
+    printf '%s\n' '*' '!x.md' >docs/private/.gitignore
+    echo local >>.git/info/exclude
+    git ls-files -o --exclude-standard docs | grep -v '/\.' | LC_ALL=C sort >../wanted
+    chunks 400 docs | jq -r .doc | diff - ../wanted
+    [[ $(listed docs/build) == *build/x.md* ]]
+}
+
+test_what_is_not_indexed_is_named_with_its_cause() {
+    mkdir docs docs/.hidden elsewhere
+    echo refund | tee docs/a.md docs/.env docs/.hidden/b.md elsewhere/c.md
+    ln -s a.md docs/inside.md
+    ln -s ../elsewhere/c.md docs/outside.md
+    ln -s .env docs/hidden.md
+    ln -s . docs/loop
+    ln -s gone docs/broken.md
+    mkfifo docs/pipe
+    echo ' ' >docs/blank.md
+    echo refund | iconv -t UTF-16 >docs/wide.txt
+    printf 'PK\3\4\0' >docs/sheet.xlsx
+    expect 1 ctx-index -o kb --strict docs
+    for cause in 'outside.md: skipped: a link that leaves' 'hidden.md: skipped: a link to a hidden' \
+        'loop: skipped: a link to a folder' 'broken.md: skipped: a link that leads nowhere' \
+        'pipe: skipped: a pipe' 'blank.md: skipped: it holds no text' \
+        'wide.txt:1: skipped: not UTF-8' 'sheet.xlsx: skipped: a binary file'; do
+        assert_has err "$cause"
+    done
+    assert_eq 8 "$(wc -l <err)"
+    assert_eq 'docs/a.md docs/inside.md' "$(found_set refund --keep-duplicates kb)"
+}
+
+test_front_matter_gives_the_fields() {
+    page docs/a.md 'title: 1.10' 'source: https://shop.example/a' 'updated_at: 1 Feb 2026' \
+        'authority: official' 'Tenant: 007' 'ACL: user:ana, group:staff' 'tags: [x]' 'series: [Basics]'
+    assert_eq docs/a.md "$(found refund --tenant 007 --group staff docs)"
+    assert_json out 'map(select(.text))[0] | [.title, .source, .updated_at[:10], .authority, .lines, .text] ==
+        ["1.10", "https://shop.example/a", "2026-02-01", "official", [11, 11], "refund docs/a.md"]'
+    assert_eq '' "$(found refund --tenant 007 --user bo docs)$(found refund --user ana docs)"
+}
+
+test_text_between_two_rules_is_no_front_matter() {
+    page docs/a.md 'Just a sentence.'
+    chunks 400 docs | jq -r .text | cmp - docs/a.md
+}
+
+test_unclear_access_admits_nobody() {
+    local number=0 matter
+    for matter in 'acl: [ana]' 'acl: [user:ana, 3]' 'acl: [user: ana]' 'acl: []' 'acl:' 'acl: ""' 'acl: true' \
+        'acl: [user:ana' 'acl:user:ana' '"acl": [user:ana' $'title: a: b\nacl: [user:bo]' 'acls: [user:bo]' \
+        'tenant:' 'tenant: ""' 'tenant: [a, b]' 'tenant = "globex"' 'tenant_id: globex' \
+        $'tenant: globex\ntenant: default' 'metadata: {tenant: globex}'; do
+        page "docs/$((++number)).md" "$matter"
+    done
+    printf '%s\n' --- 'acl: [user:bo]' refund >docs/unclosed.md
+    printf '%s\n' +++ 'tenant = "globex"' +++ refund >docs/toml.md
+    doc a refund '"metadata":{"acl":["user:bo"]}' >docs/nested.jsonl
+    doc b refund '"tenant":"globex"' | jq -s '{documents: .}' >docs/array.json
+    { doc c refund && doc d refund '"acl":["user:bo"]'; } >docs/lines.json
+    expect 0 ctx-index -o kb docs
+    assert_eq $((number + 5)) "$(grep -c skipped err)"
+    assert_eq '' "$(found refund --user ana kb)"
+}
+
+test_a_document_stays_within_its_source_s_tenant_and_authority() {
+    page docs/plain.md 'tenant_id: 17'
+    page docs/boastful.md 'authority: official'
+    page docs/modest.md 'authority: unknown'
+    page docs/stray.md 'tenant: globex'
+    expect_error 0 'stray.md: skipped: it names another tenant' \
+        ctx-index -o kb --tenant acme --authority reviewed docs
+    assert_eq 'docs/boastful.md docs/plain.md' "$(found_set refund --tenant acme kb)"
+    assert_eq 'reviewed reviewed' "$(values evidence authority out)"
+    assert_eq '' "$(found refund --tenant globex kb)"
+}
+
+test_a_file_supersedes_another_by_its_path() {
+    for name in a b c sub/a; do page "docs/$name.md"; done
+    page docs/sub/new.md 'supersedes: [a.md, ../b.md, docs/c.md]'
+    assert_eq 'docs/a.md docs/sub/new.md' "$(found_set refund docs)"
+}
+
+test_posts_of_a_series_are_not_revisions() {
+    page docs/a.md 'series: Basics' 'date: 2026-01-01'
+    page docs/b.md 'series: Basics' 'date: 2026-02-01'
+    assert_eq 'docs/a.md docs/b.md' "$(found_set refund docs)"
+}
+
+dates() {
+    ctx-retrieve --task refund "$@" | jq -rs 'map(select(.text)) | sort_by(.doc) | map(.updated_at[:10] // "-") | join(" ")'
+}
+
+test_a_date_is_declared_or_from_git_or_the_file_on_request() {
+    git init -q repo
+    cd repo
+    page docs/a.md 'date: 2020-01-01' 'lastmod: 2021-01-01'
+    page docs/b.md 'date: someday'
+    page 'docs/c é.md'
+    commit_at 2022-01-01T12:00:00Z
+    echo more >>'docs/c é.md'
+    commit_at 2023-01-01T12:00:00Z
+    page docs/d.md
+    touch -d 2024-01-01T12:00:00Z docs/*
+    assert_eq '2021-01-01 - - -' "$(dates docs)"
+    assert_eq '2021-01-01 2024-01-01 2024-01-01 2024-01-01' "$(dates --dates mtime docs)"
+    assert_eq '2021-01-01 2022-01-01 2023-01-01 -' "$(dates --dates git docs)"
+    assert_eq 2022-01-01 "$(dates --dates git docs/b.md)"
+    commit_at 2025-01-01T12:00:00Z
+    assert_eq '2021-01-01 2022-01-01 2023-01-01 2025-01-01' "$(dates --dates git docs/)"
+    git clone -q --depth 1 "file://$PWD" ../shallow
+    expect_error 2 'git fetch --unshallow' dates --dates git ../shallow/docs
+}
+
+test_an_attachment_comes_whole() {
+    printf '%s\r\n' --- 'acl: [user:bo]' --- >ticket.md
+    seq 2000 | ctx-retrieve --task x --attach diff=- --attach ticket.md >out
+    assert_json out 'map(select(.text) | [.doc, .lines, .required]) == [["diff", [1, 2000], true], ["ticket.md", [1, 3], true]]'
+    expect_error 2 'the attachment is empty' ctx-retrieve --task x --attach /dev/null
+    expect_error 2 missing.diff ctx-retrieve --task x --attach missing.diff
+}
+
+run_tests
