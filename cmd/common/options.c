@@ -71,6 +71,18 @@ typedef struct {
     char **next;
 } Parser;
 
+/* As in `--user $unset --consent`. Free text may say anything. */
+static bool lacks_value(const Parser *p, const Option *option)
+{
+    if (!*p->next || !str_starts(*p->next, "--") || str_equal(option->value, "TEXT"))
+        return !*p->next;
+    for (size_t i = 0; i < p->rows.count; i++) {
+        if (str_equal(p->rows.items[i]->name, *p->next + 2))
+            return true;
+    }
+    return false;
+}
+
 /* `attached` is a value within the same argument; else the next argument is the value. */
 static bool take(Parser *p, const Option *option, const char *spelt, const char *attached,
                  Error *err)
@@ -79,7 +91,8 @@ static bool take(Parser *p, const Option *option, const char *spelt, const char 
         *option->flag = true;
         return !attached || FAIL_USAGE(err, "%s takes no value", spelt);
     }
-    return store(p->arena, option, spelt, attached || !*p->next ? attached : *p->next++, err);
+    return store(p->arena, option, spelt,
+                 attached || lacks_value(p, option) ? attached : *p->next++, err);
 }
 
 static bool parse_long(Parser *p, const char *argument, Error *err)

@@ -3,10 +3,19 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-enum { STEP_LIMIT = 10 * 1000 * 1000, HEAP_LIMIT_KIB = 64 * 1024 };
+#include <string.h>
+
+enum {
+    STEP_LIMIT = 10 * 1000 * 1000, /* in one search, and more for a long text */
+    STEPS_PER_BYTE = 100,          /* beyond one for each byte of the pattern */
+    HEAP_LIMIT_KIB = 64 * 1024,
+};
 
 struct Regex {
     pcre2_code *code;
+    pcre2_code *counting; /* the same, calling out at every step; made when it is first needed */
+    uint32_t options;
+    uint32_t steps_per_byte;
     pcre2_match_data *data;
     pcre2_match_context *limits;
     const char *pattern;
@@ -18,6 +27,7 @@ static void release(void *resource)
     Regex *regex = resource;
     pcre2_match_context_free(regex->limits);
     pcre2_match_data_free(regex->data);
+    pcre2_code_free(regex->counting);
     pcre2_code_free(regex->code);
 }
 
@@ -52,31 +62,62 @@ Regex *regex_compile(Arena *arena, const char *pattern, unsigned flags, Place pl
         return NULL;
     }
     Regex *regex = NEW(arena, Regex);
-    *regex = (Regex){code, pcre2_match_data_create(REGEX_GROUPS, NULL),
-                     pcre2_match_context_create(NULL), str_copy(arena, pattern), place};
+    *regex = (Regex){.code = code,
+                     .options = options_for(flags),
+                     .steps_per_byte = STEPS_PER_BYTE + (uint32_t)strlen(pattern),
+                     .data = pcre2_match_data_create(REGEX_GROUPS, NULL),
+                     .limits = pcre2_match_context_create(NULL),
+                     .pattern = str_copy(arena, pattern),
+                     .place = place};
     arena_defer(arena, release, regex);
     if (!regex->data || !regex->limits)
         arena_exhausted();
-    pcre2_set_match_limit(regex->limits, STEP_LIMIT);
+    pcre2_set_match_limit(regex->limits, regex->steps_per_byte);
     pcre2_set_heap_limit(regex->limits, HEAP_LIMIT_KIB);
     if (flags & REGEX_HOT)
         pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
     return regex;
 }
 
-static int search(Regex *regex, Span text, size_t offset, uint32_t options)
+static int search(Regex *regex, const pcre2_code *code, Span text, size_t offset, uint32_t options)
 {
-    return pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.size, offset,
-                       options | PCRE2_NO_UTF_CHECK, regex->data, regex->limits);
+    return pcre2_match(code, (PCRE2_SPTR)text.data, text.size, offset, options | PCRE2_NO_UTF_CHECK,
+                       regex->data, regex->limits);
+}
+
+static int take_step(pcre2_callout_block *block, void *steps_left)
+{
+    (void)block;
+    return --*(int64_t *)steps_left < 0 ? PCRE2_ERROR_MATCHLIMIT : 0;
+}
+
+/* PCRE2's own limit starts afresh at each place in the text, so it is kept low. A search that needs
+ * more at some place is done again here, under a limit on all of it. */
+static int search_counting(Regex *regex, Span text, size_t offset)
+{
+    int cause;
+    size_t where;
+    if (!regex->counting)
+        regex->counting = pcre2_compile((PCRE2_SPTR)regex->pattern, PCRE2_ZERO_TERMINATED,
+                                        regex->options | PCRE2_AUTO_CALLOUT, &cause, &where, NULL);
+    int64_t steps_left = STEP_LIMIT + (int64_t)(text.size - offset) * regex->steps_per_byte;
+    pcre2_set_callout(regex->limits, take_step, &steps_left);
+    pcre2_set_match_limit(regex->limits, STEP_LIMIT);
+    /* The calls can make a pattern too large to compile. */
+    int groups =
+        search(regex, regex->counting ? regex->counting : regex->code, text, offset, PCRE2_NO_JIT);
+    pcre2_set_callout(regex->limits, NULL, NULL);
+    pcre2_set_match_limit(regex->limits, regex->steps_per_byte);
+    return groups;
 }
 
 bool regex_find(Regex *regex, Span text, size_t offset, RegexMatch *match, Error *err)
 {
     text.data = text.data ? text.data : "";
-    int groups = search(regex, text, offset, 0);
-    /* Machine code has a small fixed stack; the interpreter's is on the heap. */
-    if (groups == PCRE2_ERROR_JIT_STACKLIMIT)
-        groups = search(regex, text, offset, PCRE2_NO_JIT);
+    int groups = search(regex, regex->code, text, offset, 0);
+    /* Machine code also has a small fixed stack; the interpreter's is on the heap. */
+    if (groups == PCRE2_ERROR_MATCHLIMIT || groups == PCRE2_ERROR_JIT_STACKLIMIT)
+        groups = search_counting(regex, text, offset);
     *match = (RegexMatch){.found = groups >= 0};
     if (groups < 0 && groups != PCRE2_ERROR_NOMATCH)
         return FAIL_AT(err, regex->place, "limit",

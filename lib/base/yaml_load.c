@@ -26,6 +26,19 @@ static Place place_of(const Loader *l, yaml_mark_t mark)
     return (Place){l->start.file, (l->start.line ? l->start.line : 1) + mark.line};
 }
 
+/* libyaml's words do not say which character it is, and these two cannot be seen. */
+static const char *unseen_cause(Span text, size_t problem_line)
+{
+    Span line = {0};
+    for (size_t number = 0; number <= problem_line && span_next(&text, '\n', &line); number++) {
+        if (number + 1 >= problem_line && memmem(line.data, line.size, ":\u00a0", 3))
+            return "; a colon is followed by a no-break space";
+    }
+    while (line.size && *line.data == ' ')
+        line = (Span){line.data + 1, line.size - 1};
+    return line.size && *line.data == '\t' ? "; indent with spaces, not tabs" : "";
+}
+
 static bool advance(Loader *l)
 {
     yaml_event_delete(&l->event);
@@ -35,15 +48,15 @@ static bool advance(Loader *l)
     if (!p->problem)
         arena_exhausted();
     Place place = place_of(l, p->problem_mark);
-    if (p->error == YAML_READER_ERROR) {
-        Span text = {(const char *)p->input.string.start,
-                     (size_t)(p->input.string.end - p->input.string.start)};
+    Span text = {(const char *)p->input.string.start,
+                 (size_t)(p->input.string.end - p->input.string.start)};
+    if (p->error == YAML_READER_ERROR)
         place = place_within(l->start, text, p->problem_offset);
-    }
-    if (!p->context)
-        return FAIL_AT(l->err, place, "bad_yaml", "not valid YAML: %s", p->problem);
-    return FAIL_AT(l->err, place, "bad_yaml", "not valid YAML: %s (%s from line %zu)", p->problem,
-                   p->context, place_of(l, p->context_mark).line);
+    const char *context = p->context ? str_format(l->arena, " (%s from line %zu)", p->context,
+                                                  place_of(l, p->context_mark).line)
+                                     : "";
+    return FAIL_AT(l->err, place, "bad_yaml", "not valid YAML: %s%s%s", p->problem, context,
+                   unseen_cause(text, p->problem_mark.line));
 }
 
 static bool too_deep(const Loader *l, Place place)

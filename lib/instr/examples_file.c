@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/json_write.h"
+#include "stream/lines.h"
 
 #include <string.h>
 
@@ -68,15 +69,15 @@ static bool read_set(Reader *reader, const Yaml *node, Example like, Error *err)
 
 static bool read_json_lines(Reader *reader, const char *path, Example like, Error *err)
 {
-    Span rest;
-    Span line;
-    if (!file_read_text(reader->arena, path, &rest, err))
+    Span text;
+    if (!file_read_text(reader->arena, path, &text, err))
         return false;
-    for (Place place = {path, 1}; span_next(&rest, '\n', &line); place.line++) {
-        if (!span_trim(line).size)
-            continue;
+    if (str_blank(text.data))
+        return FAIL_AT(err, (Place){path}, "bad_example", "the file holds no example");
+    for (JsonLines lines = json_lines(text, path); json_lines_next(&lines);) {
         Example given;
-        const Json *json = json_parse(reader->arena, line, place, err);
+        Place place = lines.place;
+        const Json *json = json_lines_object(reader->arena, &lines, err);
         if (!json || !record_read(reader->arena, &example_type, json, place, &given, err))
             return false;
         const char *version = given.version ? given.version : like.version;

@@ -53,6 +53,11 @@ static bool check_stages(Stream *stream, size_t first, Error *err)
 static bool add_line(Stream *stream, const JsonLines *lines, Error *err)
 {
     const Json *json = json_lines_object(stream->arena, lines, err);
+    if (!json && lines->place.line == 1 && str_equal(err->code, "bad_json") &&
+        !strchr("{[", *span_trim(lines->line).data))
+        return FAIL_AT(err, lines->place, "bad_json",
+                       "not a stream, which has a JSON object on each line; to read a task from "
+                       "text, give the first stage --task-file");
     if (!json)
         return false;
     const char *kind = json_string(json_get(json, "kind"));

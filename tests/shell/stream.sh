@@ -89,6 +89,7 @@ test_bad_lines_are_named() {
     expect_error 2 'standard input:2: not valid JSON at column 9' instr <<<"$request"$'\n{"kind":}'
     expect_error 2 'standard input:2: a record needs a "kind"' instr <<<"$request"$'\n{}'
     expect_error 2 'standard input:1: request has no "task"' instr <<<'{"kind":"request"}'
+    expect_error 2 'give the first stage --task-file' instr <<<'How long do refunds take?'
     expect_error 2 'as jq -c does' instr < <(jq . <<<"$request")
     expect_error 2 'standard input:2: another request' instr <<<"$request"$'\n'"${request/\"t\"/\"u\"}"
     expect_error 2 'upgrade ctx' instr <<<'{"kind":"begin","stage":"x","v":2}'
@@ -116,6 +117,8 @@ test_an_empty_value_is_an_error() {
     for option in task task-file query tenant user group session domain meta now; do
         expect_error 2 "--$option is empty" instr --task t "--$option" ''
     done
+    expect_error 2 '--session needs a value' instr --task t --session --no-input
+    assert_eq --help "$(instr --task --help | values request task)"
     expect_error 2 'neither empty' instr --task t --meta case=
     expect_error 2 'an operand is empty' pack ''
 }
@@ -159,6 +162,15 @@ test_limits_are_quick_refusals_within_a_memory_cap() {
     expect_error 2 'limit of 200' instr <deep
     { printf '{"kind":"x","a":"' && head -c 70M /dev/zero | tr '\0' a; } >long
     expect_error 2 'limit of 64 MiB' instr <long
+    for i in {1..60}; do echo "a$i: &a$i [*a$((i - 1)), *a$((i - 1))]"; done | sed '1i a0: &a0 x' >policy.yaml
+    expect_error 2 'limit of 16 MiB' instr -n
+    # shellcheck disable=SC2016 # a keyword
+    echo '{output_schema: {$ref: "#"}, examples: [{input: a, output: "1"}]}' >policy.yaml
+    expect_error 2 'without end' instr -n
+    # Each start in the text is cheap enough, but not all of them together.
+    jq -n '{output_schema: {pattern: "(a|aa){1,16}[bc]"},
+            examples: [{input: "a", output: ("a" * 50000 | tojson)}]}' >policy.yaml
+    (ulimit -t 60 && expect_error 2 'limit on work' instr -n)
     truncate -s 10G huge
     expect_error 2 'limit of 256 MiB' pack huge
 }

@@ -38,6 +38,8 @@ TEST(refuses_what_libyaml_would_accept)
         {"a: {{x}}", "in quotes"},
         {"a: !important rule", "in quotes"},
         {"a: 1\n\tb: 2\n", "in.yaml:2: not valid YAML"},
+        {"a:\n\t- b\n", "spaces, not tabs"},
+        {"a:\u00a01\nb: 2\n", "no-break space"},
         {"a: 1\nb: \x01\n", "in.yaml:2: not valid YAML"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
