@@ -25,7 +25,7 @@ static const Option options[] = {
      .choices = api_names},
     {"budget", "N", "the most input tokens (default: the window less reserve and headroom)", 'b',
      .integer = &settings.budget, .least = 1},
-    {"reserve", "N", "the output cap", .integer = &settings.reserve, .least = 1},
+    {"reserve", "N", "the output cap", .integer = &settings.reserve},
     {"headroom", "PERCENT", "how much of the window the default budget leaves free (default: 15)",
      .integer = &settings.headroom, .most = 99},
     {"region", "NAME=N", "a region's own budget; N+ lets it take what others leave; repeatable",
@@ -66,6 +66,7 @@ static bool is_stage(void)
 static bool read_settings(Run *run, Error *err)
 {
     bool ok = true;
+    settings.system_only = writers[flags.format] == pack_write_system;
     for (size_t i = 0; ok && i < flags.regions.count; i++)
         ok = settings_set_budget(run->arena, &settings, flags.regions.items[i], err);
     for (size_t i = 0; ok && i < flags.owners.count; i++)

@@ -163,9 +163,21 @@ static bool intrudes(const Kept *kept, const Instruction *next)
     return false;
 }
 
+/* Any other word than "trusted" loses a rule its trust, which a slip must not do quietly. */
+static bool check_trust(const Instruction *instruction, Error *err)
+{
+    static const char *const trusts[] = {"trusted", "untrusted", NULL};
+    return instruction_trusted(instruction) ||
+           !str_equal(names_nearest(trusts, instruction->trust), trusts[0]) ||
+           FAIL_AT(err, instruction->place, "bad_record",
+                   "instruction \"trust\" is '%.60s'; did you mean trusted?", instruction->trust);
+}
+
 /* Keeps `next`, or sets `*reason` to why not: empty if it is the same record again. */
 static bool admit(Kept *kept, Instruction *next, const char **reason, Error *err)
 {
+    if (!check_trust(next, err))
+        return false;
     Span content = content_of(kept->arena, next);
     const Instruction *same = map_get(&kept->by_content, content);
     if (same) {

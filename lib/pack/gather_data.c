@@ -186,6 +186,10 @@ static bool add_chunk(Packer *packer, const Evidence *chunk, Map *refused, Error
                     "%s:%zu: this evidence is required, but unknown authority is never packed",
                     chunk->place.file, chunk->place.line);
     }
+    if (!chunk->required && str_blank(chunk->text) && str_blank(chunk->title)) {
+        packer_drop(packer, REGION_EVIDENCE, &item, "empty", NULL);
+        return true;
+    }
     const char *source = str_blank(chunk->source) ? chunk->doc : chunk->source;
     const char *date = date_of(packer->arena, chunk->updated_at);
     Block block = {

@@ -46,8 +46,8 @@ static bool gather(Packer *packer, Error *err)
         !gather_memory(packer, err) || !gather_evidence(packer, err) ||
         !gather_turns(packer, err) || !gather_tools(packer, err) || !choose_schema(packer, err))
         return false;
-    bool system_will_do =
-        packer->model->api == API_OPENAI && packer->sections[REGION_SYSTEM].items.count;
+    bool system_will_do = (packer->model->api == API_OPENAI || packer->settings->system_only) &&
+                          packer->sections[REGION_SYSTEM].items.count;
     return packer->stream->request.task || system_will_do ||
            FAIL(err, STATUS_INPUT, "no_task",
                 "the stream has no request, so there is nothing to ask; give the first stage "

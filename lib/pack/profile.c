@@ -53,7 +53,7 @@ static bool read_figures(const Yaml *root, PackSettings *settings, Error *err)
         int64_t *figure;
         int64_t least, most;
     } figures[] = {{"budget", &settings->budget, 1, INT32_MAX},
-                   {"reserve", &settings->reserve, 1, INT32_MAX},
+                   {"reserve", &settings->reserve, 0, INT32_MAX},
                    {"headroom", &settings->headroom, 0, 99},
                    {"margin", &settings->margin, 0, 1000}};
     for (size_t i = 0; i < COUNT_OF(figures); i++) {

@@ -82,6 +82,15 @@ static bool resolve_model(Arena *arena, const PackSettings *settings, Model *mod
     return true;
 }
 
+static int64_t default_reserve(const Model *model)
+{
+    if (model->reserve || model->output)
+        return model->reserve ? model->reserve : model->output;
+    if (model->window)
+        return model->window / 4 < DEFAULT_RESERVE ? model->window / 4 : DEFAULT_RESERVE;
+    return model->api == API_ANTHROPIC ? DEFAULT_RESERVE : 0;
+}
+
 static bool resolve_reserve(Arena *arena, const PackSettings *settings, Limits *limits, Error *err)
 {
     const Model *model = &limits->model;
@@ -89,22 +98,20 @@ static bool resolve_reserve(Arena *arena, const PackSettings *settings, Limits *
     limits->params = settings->params;
     if (!prompt_settle_params(arena, model, &limits->params, &param_cap, err))
         return false;
-    if (param_cap && settings->reserve && param_cap != settings->reserve)
+    if (param_cap && settings->reserve != NOT_GIVEN && param_cap != settings->reserve)
         return FAIL_USAGE(err, "--reserve and a parameter both set the output cap; give one");
     int64_t asked = param_cap ? param_cap : settings->reserve;
     if (model->output && asked > model->output)
         return FAIL_USAGE(err, "--reserve is %" PRId64 ", but %s writes at most %" PRId64 " tokens",
                           asked, model->name, model->output);
-    if (model->api == API_OPENAI_RESPONSES && asked && asked < LEAST_RESPONSES_CAP)
+    if (model->api == API_OPENAI_RESPONSES && asked > 0 && asked < LEAST_RESPONSES_CAP)
         return FAIL_USAGE(err, "--reserve must be at least %d for this API", LEAST_RESPONSES_CAP);
 
     bool mandatory = model->api == API_ANTHROPIC;
-    limits->reserve = asked ? asked : model->reserve ? model->reserve : model->output;
-    if (!limits->reserve && model->window)
-        limits->reserve = model->window / 4 < DEFAULT_RESERVE ? model->window / 4 : DEFAULT_RESERVE;
-    if (!limits->reserve && mandatory)
-        limits->reserve = DEFAULT_RESERVE;
-    limits->output_cap = mandatory ? limits->reserve : param_cap ? 0 : asked;
+    if (mandatory && !asked)
+        return FAIL_USAGE(err, "--reserve is the output cap, which this API needs above 0");
+    limits->reserve = asked == NOT_GIVEN ? default_reserve(model) : asked;
+    limits->output_cap = mandatory || (asked != NOT_GIVEN && !param_cap) ? limits->reserve : 0;
     return true;
 }
 

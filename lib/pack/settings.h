@@ -21,9 +21,9 @@ typedef struct {
     const char *api;
     const char *tokenizer;
     const char *count_with;
-    int64_t budget; /* 0 when it is not given, as is the reserve */
-    int64_t reserve;
-    int64_t headroom; /* per cent, or NOT_GIVEN, as is the margin */
+    int64_t budget;   /* 0 when it is not given */
+    int64_t reserve;  /* or NOT_GIVEN, as are the next two */
+    int64_t headroom; /* per cent, as is the margin */
     int64_t margin;
     RegionSettings regions[REGION_COUNT];
     const Json *params;
@@ -32,13 +32,14 @@ typedef struct {
     bool redact;
     bool require_evidence;
     bool no_policy;
+    bool system_only; /* no more is printed, so the stream needs no task */
     bool exact;
     bool no_cache_marks;
 } PackSettings;
 
 #define PACK_DEFAULTS                                                                              \
     {                                                                                              \
-        .headroom = NOT_GIVEN, .margin = NOT_GIVEN                                                 \
+        .reserve = NOT_GIVEN, .headroom = NOT_GIVEN, .margin = NOT_GIVEN                           \
     }
 
 /* NAME=N, or NAME=N+ for a region that grows; and NAME=OWNER. */

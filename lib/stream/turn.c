@@ -38,11 +38,39 @@ static void write_calls(Buf *out, const Field *field, const void *value)
 
 const FieldType field_tool_calls = {read_calls, write_calls};
 
+/* The text of OpenAI's or MCP's content parts. NULL for anything else, as a tool's may be. */
+static const char *join_parts(Arena *arena, const Json *content)
+{
+    Strings texts = {0};
+    JSON_EACH (part, json_type(content) == JSON_ARRAY ? content : NULL) {
+        const char *type = json_string(json_get(part, "type"));
+        const char *text = json_string(json_get(part, str_equal(type, "refusal") ? type : "text"));
+        if (!type || !text || !(str_ends(type, "text") || str_equal(type, "refusal")))
+            return NULL;
+        LIST_PUSH(arena, &texts, text);
+    }
+    return texts.count ? strings_join(arena, &texts, "\n") : NULL;
+}
+
+static bool read_content(Arena *arena, const Field *field, const Json *json, void *value,
+                         Error *err)
+{
+    *(const char **)value = join_parts(arena, json);
+    return *(const char **)value || field_printed.read(arena, field, json, value, err);
+}
+
+static void write_content(Buf *out, const Field *field, const void *value)
+{
+    field_printed.write(out, field, value);
+}
+
+static const FieldType field_content = {read_content, write_content};
+
 static const char *const roles[] = {"user", "assistant", "tool", NULL};
 
 static const Field fields[] = {
     FIELD(Turn, role, field_string, .required = true, .choices = roles),
-    FIELD(Turn, content, field_printed),
+    FIELD(Turn, content, field_content),
     FIELD(Turn, created_at, field_time),
     FIELD(Turn, tool_calls, field_tool_calls),
     FIELD(Turn, tool_call_id, field_label),

@@ -55,6 +55,14 @@ test_a_turn_said_twice_stays_but_a_copied_history_counts_once() {
     assert_eq "$once" "$(roles window s)"
 }
 
+test_content_in_parts_is_its_text() {
+    start >s
+    jq -nc '{kind: "turn", role: "user", content: [{type: "text", text: ("a", "b")}]},
+            {kind: "turn", role: "assistant", content: [{type: "post", text: "c"}]}' >>s
+    ctx-pack -f request s >body
+    assert_json body '[.[0].messages[1,2].content] == ["a\nb", ([{type: "post", text: "c"}] | tojson)]'
+}
+
 test_a_broken_exchange_is_left_out() {
     { start && say user first && calls c | tail -1 && say user second && say assistant fine; } >s
     assert_eq 'system user assistant user' "$(roles s)"

@@ -76,6 +76,8 @@ test_the_default_budget_leaves_the_reserve_and_headroom() {
     start >s
     assert_eq $((128000 - 16384 - 19200)) "$(ctx-pack s | values pack budget)"
     assert_eq 127000 "$(ctx-pack --reserve 1000 --headroom 0 s | values pack budget)"
+    assert_eq '[108800,null]' "$(ctx-pack --reserve 0 s | jq -c 'select(.body) | [.budget, .body.max_completion_tokens]')"
+    expect_error 2 'above 0' ctx-pack --reserve 0 --api anthropic s
     assert_eq 272000 "$(ctx-pack -m gpt-5 --reserve 1000 s | values pack budget)"
     expect_error 0 'lowered to 127000' ctx-pack --reserve 1000 --budget 900000 s
     expect_error 2 'writes at most 16384' ctx-pack --reserve 20000 s
@@ -217,11 +219,19 @@ test_without_evidence() {
     ctx-pack -f user s >prompt
     assert_has prompt 'No evidence was found'
     expect_error 5 'none was found' ctx-pack --require-evidence s
+    echo '{"kind":"evidence","id":"blank","text":" "}' >>s
+    expect_error 5 'none was found' ctx-pack --require-evidence s
     chunk a 1 900 >>s
     assert_eq true "$(ctx-pack -b 200 s | values pack no_evidence)"
     expect_error 5 'none fits' ctx-pack -b 200 --require-evidence s
     { start && searched 'searched: false'; } | ctx-pack -f user >prompt
     assert_eq 'How long do refunds take?' "$(cat prompt)"
+}
+
+test_the_system_message_needs_no_task() {
+    start | sed -n 1p >s
+    assert_eq 'You are a bot.' "$(ctx-pack --api anthropic -f system s)"
+    expect_error 2 'nothing to ask' ctx-pack --api anthropic -f request s
 }
 
 test_a_missing_policy_or_stage() {
@@ -269,6 +279,7 @@ test_what_is_not_trusted_stays_out() {
     assert_lacks prompt BAD
     assert_has prompt 'approved=no]'
     assert_eq 'You are a bot.' "$(ctx-pack -f system s)"
+    expect_error 2 'did you mean trusted' ctx-pack <(sed s/untrusted/Trusted/ s)
 }
 
 test_the_prefix_holds_nothing_of_the_request() {
