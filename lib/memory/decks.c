@@ -46,8 +46,10 @@ void decks_each(Store *store, Scope owner, bool with_vectors, CardVisitor *visit
               with_vectors ? "SELECT deck, sum, cards, vector_sum, vectors" OWNERS_DECKS
                            : "SELECT deck, sum, cards" OWNERS_DECKS,
               db_text(owner.tenant), db_text(owner.user));
+    uint64_t total = 0;
     while (store_row(store)) {
         int64_t number = store_integer(store, 0);
+        total += (uint64_t)store_integer(store, 1);
         Span cards = store_bytes(store, 2);
         Span vectors = with_vectors ? store_bytes(store, 4) : span_of("");
         bool whole = (store_sum(cards) ^ number) == store_integer(store, 1) &&
@@ -56,6 +58,7 @@ void decks_each(Store *store, Scope owner, bool with_vectors, CardVisitor *visit
             !visit_deck(number, cards, vectors, visit, context))
             store->damage = "its index is not as it was written";
     }
+    store_confirm_total(store, "SELECT sum FROM ctx_decks", owner, total);
 }
 
 void decks_want_vectors(Store *store, Scope scope)

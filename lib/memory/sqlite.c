@@ -9,6 +9,7 @@ static const char *const steps[] = {
     "CREATE INDEX ctx_families ON ctx_facts(tenant, owner, family);"
     "CREATE TABLE ctx_decks(tenant TEXT, owner TEXT, deck INTEGER, sum INTEGER,"
     " vector_sum INTEGER, cards BLOB, vectors BLOB, PRIMARY KEY(tenant, owner, deck));"
+    "CREATE INDEX ctx_deck_sums ON ctx_decks(tenant, owner, sum);"
     "CREATE TABLE ctx_log(entry INTEGER PRIMARY KEY, tenant TEXT, owner TEXT, record TEXT);"
     "CREATE TABLE ctx_settings(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;",
 };

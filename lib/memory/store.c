@@ -64,6 +64,15 @@ void store_run_within(Store *store, const char *head, Scope scope, const char *t
                         (DbValue[]){db_text(scope.tenant), db_text(scope.user)}, count);
 }
 
+void store_confirm_total(Store *store, const char *select, Scope scope, uint64_t total)
+{
+    store_run_within(store, select, scope, "");
+    while (store_row(store))
+        total -= (uint64_t)store_integer(store, 0);
+    if (total && !store->damage)
+        store->damage = "its indexes disagree";
+}
+
 int64_t store_sum(Span bytes)
 {
     return (int64_t)(hash64(bytes, 0) >> 1);
@@ -73,7 +82,8 @@ bool store_read_fact(Store *store, Arena *arena, Fact *fact)
 {
     Span record = store_bytes(store, 2);
     Error cause;
-    const Json *json = store_sum(record) == store_integer(store, 1)
+    int64_t seq = store_integer(store, 0);
+    const Json *json = (store_sum(record) ^ seq) == store_integer(store, 1)
                            ? json_parse(arena, record, (Place){0}, &cause)
                            : NULL;
     if (!json || !record_read(arena, &fact_type, json, (Place){0}, fact, &cause) || !fact->id ||
@@ -81,7 +91,7 @@ bool store_read_fact(Store *store, Arena *arena, Fact *fact)
         store->damage = "a record is not as it was written";
         return false;
     }
-    fact->seq = store_integer(store, 0);
+    fact->seq = seq;
     return true;
 }
 
@@ -144,13 +154,16 @@ FactList store_family(Store *store, Arena *arena, const Fact *fact)
 void store_each(Store *store, Scope scope, FactVisitor *visit, void *context)
 {
     Arena *scratch = arena_new();
-    store_run_within(store, "SELECT " FACT_COLUMNS " FROM ctx_facts", scope,
+    uint64_t total = 0;
+    store_run_within(store, "SELECT " FACT_COLUMNS ", digest FROM ctx_facts", scope,
                      "ORDER BY tenant, owner, seq");
     for (Fact fact; store_row(store) && store_read_fact(store, scratch, &fact);) {
+        total += (uint64_t)store_integer(store, 3);
         visit(context, &fact);
         arena_reset(scratch);
     }
     arena_free(scratch);
+    store_confirm_total(store, "SELECT digest FROM ctx_facts", scope, total);
 }
 
 bool store_has_other_tenants(Store *store, const char *tenant)
@@ -192,7 +205,7 @@ void store_put(Store *store, Arena *scratch, Fact *fact)
               " DO UPDATE SET digest = ?5, family = ?6, sum = ?7, record = ?8",
               db_text(owner.tenant), db_text(owner.user), db_integer(fact->seq), db_text(fact->id),
               db_integer(fact_digest(scratch, fact)), db_integer(fact_family(scratch, fact)),
-              db_integer(store_sum(buf_span(&record))), db_text(record.data));
+              db_integer(store_sum(buf_span(&record)) ^ fact->seq), db_text(record.data));
     store_mark_stale(store, (DeckName){owner, fact->seq / DECK_SIZE});
 }
 

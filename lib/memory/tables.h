@@ -43,7 +43,11 @@ static inline Span store_bytes(Store *store, int column)
     return store->backend->bytes(store->connection, column);
 }
 
-/* What the `sum` columns hold. */
+/* A checksum vouches for a row, but not that a damaged index led to every row. So after a walk,
+ * `select` reads one column of the same rows from a second index, and they must add up alike. */
+void store_confirm_total(Store *store, const char *select, Scope scope, uint64_t total);
+
+/* What the `sum` columns hold; in a row's own, its number is mixed in. */
 int64_t store_sum(Span bytes);
 
 /* Reads a row that begins with these columns. False, with the damage noted, if it is not whole. */

@@ -142,6 +142,31 @@ test_damage_is_an_error() {
     expect_error 6 damaged ctx-remember list --store m.db
 }
 
+# Each page of SQLite's own indexes in turn claims to hold one entry fewer.
+test_a_damaged_index_hides_nothing() {
+    seq 70 | jq -c '{text: "fact \(.)", user: "ana", pin: (. == 70)}' |
+        ctx-remember import --store good.db --consent >/dev/null
+    local noticed=0 page cells words verb status
+    while IFS='|' read -r page cells; do
+        cp good.db m.db
+        printf '%b' "\\x$(printf %02x $((cells - 1)))" |
+            dd of=m.db bs=1 seek=$(((page - 1) * 4096 + 4)) conv=notrunc status=none
+        for words in list 'recall -n'; do
+            read -ra verb <<<"$words"
+            status=0
+            ctx-remember "${verb[@]}" --user ana --store m.db >out 2>err || status=$?
+            if [ $status = 0 ]; then
+                ctx-remember "${verb[@]}" --user ana --store good.db | cmp - out
+            else
+                assert_has err damaged
+                noticed=$((noticed + 1))
+            fi
+        done
+    done < <(sqlite3 good.db "SELECT pageno, ncell FROM dbstat JOIN sqlite_schema USING (name)
+        WHERE type = 'index' AND ncell > 0")
+    [ $noticed -ge 2 ]
+}
+
 test_other_files_and_newer_formats_are_refused_untouched() {
     echo 'some notes' >m.db
     expect_error 6 'not a ctx memory store' "${ADD[@]}" x
