@@ -133,10 +133,21 @@ static bool call(Run *run, const char *input, Error *err)
     return true;
 }
 
+/* So that ctx-eval's --record and --replay reach a call within the user's own pipeline. */
+static void default_recordings(CallOptions *call_options)
+{
+    if (call_options->record || call_options->replay)
+        return;
+    call_options->replay = environment("CTX_REPLAY");
+    call_options->record =
+        call_options->replay || settings.count ? NULL : environment("CTX_RECORD");
+}
+
 static bool run_call(Run *run, Error *err)
 {
     const char *input = run->operands.count ? run->operands.items[0] : "-";
     settings.call.retries = (int)settings.retries;
+    default_recordings(&settings.call);
     return check_settings(err) && (settings.count ? count : call)(run, input, err);
 }
 

@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "base/path.h"
 
-static Settings settings = {.trial.toolchain.timeout = 600};
+static Settings settings = {.trial.toolchain.timeout = 600, .at_least = -1};
 static const char *record, *replay, *base_url;
 static int64_t threads, depth;
 static int subject = -1;
@@ -47,7 +47,7 @@ static const Option options[] = {
     {"index", "FILE", "search this ready index of the set", .path = &settings.score.index},
     {"run", "FILE", "score this TREC run instead of searching", .path = &settings.score.run},
     {"write-run", "FILE", "write the rankings as a TREC run", .path = &settings.write_run},
-    {"at-least", "SCORE", "fail under this nDCG; for tools and memory, recall",
+    {"at-least", "SCORE", "the pass mark of --score, or of --sweep's accuracy",
      .number = &settings.at_least, .most = 1},
     {"index-arg", "ARG", "pass ARG to ctx-index", ARGUMENTS(STAGE_INDEX)},
     {"retrieve-arg", "ARG", "pass ARG to ctx-retrieve", ARGUMENTS(STAGE_RETRIEVE)},
@@ -74,18 +74,21 @@ static bool check_usage(const Run *run, Error *err)
         {!run->operands.count && !settings.packs.count,
          "an operand is missing; usage: ctx-eval [OPTION...] CASES..."},
         {scoring + sweeping + audit > 1, "give one of --score, --sweep and --audit"},
-        {settings.logs && (scoring || sweeping || settings.filter),
-         "--logs does not go with --score, --sweep or --filter"},
+        {settings.logs && (scoring || sweeping), "--logs does not go with --score or --sweep"},
+        {(settings.logs || scoring) && (settings.filter || settings.settings.count ||
+                                        settings.defaults || settings.trial.judge),
+         "--filter, --set, --defaults and --judge are for cases, not --logs or --score"},
         {record && replay, "give --record or --replay, not both"},
         {(scoring || sweeping || audit) &&
              (settings.junit || settings.baseline || settings.write_baseline),
          "--junit and baselines do not go with --score, --sweep or --audit"},
         {sweeping && settings.trial.update_snapshots, "a sweep cannot update snapshots"},
-        {settings.known_failures && !settings.baseline, "--known-failures needs --baseline"},
+        {(settings.known_failures || settings.tolerance > 0) && !settings.baseline,
+         "--known-failures and --tolerance need --baseline"},
         {settings.packs.count && !audit, "--pack needs --audit"},
-        {!scoring && (depth || settings.score.index || settings.score.run || settings.write_run ||
-                      settings.at_least > 0),
-         "-k, --index, --run, --write-run and --at-least need --score"},
+        {!scoring && (depth || settings.score.index || settings.score.run || settings.write_run),
+         "-k, --index, --run and --write-run need --score; for cases, give --set k=N"},
+        {!scoring && !sweeping && settings.at_least >= 0, "--at-least needs --score or --sweep"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         if (rules[i].wrong)
@@ -94,24 +97,34 @@ static bool check_usage(const Run *run, Error *err)
     return true;
 }
 
-static void add_call_option(Arena *arena, const char *name, const char *value)
+/* By variables, which also reach a ctx-call in the user's pipeline or judge. A pipeline runs in
+ * another folder than we do. */
+static Strings shared_environment(Arena *arena, const char *programs)
 {
-    if (!value)
-        return;
-    settings.trial.call = true;
-    LIST_PUSH(arena, &settings.trial.toolchain.arguments[STAGE_CALL],
-              str_format(arena, "--%s=%s", name, value));
+    Strings variables = {0};
+    const char *path = environment("PATH"), *recordings = record ? record : replay;
+    LIST_PUSH(arena, &variables,
+              str_format(arena, "PATH=%s:%s", programs, path ? path : "/usr/bin:/bin"));
+    if (base_url)
+        LIST_PUSH(arena, &variables, str_format(arena, "CTX_BASE_URL=%s", base_url));
+    if (record)
+        LIST_PUSH(arena, &variables, "CTX_REPLAY");
+    if (recordings)
+        LIST_PUSH(arena, &variables,
+                  str_format(arena, "CTX_%s=%s", record ? "RECORD" : "REPLAY",
+                             path_join(arena, path_real(arena, "."), recordings)));
+    return variables;
 }
 
 static bool evaluate(Run *run, Error *err)
 {
     if (!check_usage(run, err))
         return false;
-    settings.trial.toolchain.folder = path_of_programs(run->arena);
-    settings.trial.toolchain.threads = threads ? (size_t)threads : parallel_cores();
-    add_call_option(run->arena, "record", record);
-    add_call_option(run->arena, "replay", replay);
-    add_call_option(run->arena, "base-url", base_url);
+    Toolchain *toolchain = &settings.trial.toolchain;
+    toolchain->folder = path_of_programs(run->arena);
+    toolchain->environment = shared_environment(run->arena, toolchain->folder);
+    toolchain->threads = threads ? (size_t)threads : parallel_cores();
+    settings.trial.call = settings.trial.call || record || replay || base_url;
     if (subject >= 0) {
         settings.score.subject = (Subject)subject;
         settings.score.k = (size_t)depth;

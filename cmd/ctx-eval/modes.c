@@ -1,6 +1,7 @@
 #include "ctx-eval/settings.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "eval/audit.h"
 #include "eval/baseline.h"
 #include "eval/logs.h"
@@ -13,7 +14,7 @@ static bool read_suite(const Run *run, const Settings *settings, Suite *suite, E
     for (size_t i = 0; ok && i < run->operands.count; i++)
         ok = suite_read(suite, run->operands.items[i], err);
     for (size_t i = 0; ok && i < settings->settings.count; i++)
-        ok = suite_set(suite, "--set", settings->settings.items[i], err);
+        ok = suite_set(suite, settings->settings.items[i], err);
     return ok && (!settings->filter || suite_filter(suite, settings->filter, err));
 }
 
@@ -28,13 +29,24 @@ static bool get_results(const Run *run, const Settings *settings, ResultList *re
     return true;
 }
 
+/* Before the cases run, since they may be paid for. */
+static bool prepare_outputs(Arena *arena, const Settings *settings, Error *err)
+{
+    const char *const paths[] = {settings->junit, settings->write_baseline};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (paths[i] && !path_make_folders(arena, path_folder(arena, paths[i]), 0777, err))
+            return false;
+    }
+    return !settings->write_baseline || baseline_may_replace(arena, settings->write_baseline, err);
+}
+
 bool run_cases(Run *run, const Settings *settings, Error *err)
 {
     Arena *arena = run->arena;
     Report report = {0};
     Baseline baseline = {0};
     if ((settings->baseline && !baseline_read(arena, settings->baseline, &baseline, err)) ||
-        !get_results(run, settings, &report.results, err))
+        !prepare_outputs(arena, settings, err) || !get_results(run, settings, &report.results, err))
         return false;
     report.totals = results_total(arena, &report.results);
     report.totals.commit = commit_at(arena, run->operands.items[0]);
@@ -48,14 +60,14 @@ bool run_cases(Run *run, const Settings *settings, Error *err)
     if (settings->junit)
         report_junit(&report, &xml);
     return (!settings->junit || file_replace(arena, settings->junit, buf_span(&xml), 0, err)) &&
-           (!settings->write_baseline ||
+           (!settings->write_baseline || report.regressions.count ||
             baseline_write(arena, settings->write_baseline, &report, err));
 }
 
 bool run_sweep(Run *run, const Settings *settings, Error *err)
 {
     Suite suite;
-    Sweep sweep = {0};
+    Sweep sweep = {.pass_mark = settings->at_least < 0 ? 1 : settings->at_least};
     if (!read_suite(run, settings, &suite, err) ||
         !sweep_run(run->arena, &suite, &settings->trial, &settings->axes, &sweep, err))
         return false;

@@ -18,7 +18,7 @@ typedef struct {
     bool known_failures, logs;
     ScoreJob score;
     const char *write_run;
-    double at_least;
+    double at_least; /* negative if it was not given */
 } Settings;
 
 bool run_cases(Run *run, const Settings *settings, Error *err);

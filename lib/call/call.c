@@ -1,7 +1,7 @@
 #include "call/call.h"
 
 #include "base/hash.h"
-#include "call/recording.h"
+#include "model/recording.h"
 #include "model/reply.h"
 #include "net/http.h"
 
@@ -31,6 +31,12 @@ static bool aim(Call *call, Action action, Error *err)
                          &call->endpoint, err);
 }
 
+/* OpenAI gives an account that is out of credit the status of a rate limit. */
+static bool quota_is_spent(const HttpReply *reply)
+{
+    return strstr(reply->body.data, "\"insufficient_quota\"");
+}
+
 static bool post(Call *call, Span body, Events *events, Error *err)
 {
     HttpRequest request = {
@@ -43,6 +49,7 @@ static bool post(Call *call, Span body, Events *events, Error *err)
         .size_limit = CALL_REPLY_LIMIT,
         .receive = events ? events_add : NULL,
         .context = events,
+        .is_final = quota_is_spent,
     };
     if (!(call->http || (call->http = http_open(call->arena, err))) ||
         !http_send(call->http, call->arena, &request, &call->reply, err))

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "check/inspection.h"
 #include "instr/verify.h"
+#include "model/recording.h"
 #include "model/reply.h"
 #include "schema/schema.h"
 
@@ -244,7 +245,7 @@ bool check_read_response(Arena *arena, const char *path, Response *response, Err
     Api api;
     *response = (Response){place, str_of(arena, span_trim(text)), .finish = "stop"};
     if (str_equal(kind, "recording"))
-        return record_read(arena, &response_type, json_get(json, "response"), place, response, err);
+        return recording_response(arena, json, place.file, response, err);
     if (str_equal(kind, response_type.kind) || (!kind && json_get(json, "tool_calls")))
         return record_read(arena, &response_type, json, place, response, err);
     if (reply_recognise(json, &api))
@@ -260,14 +261,6 @@ bool check_read_response(Arena *arena, const char *path, Response *response, Err
     const Record *last = stream_last(&stream, response_type.kind);
     return last ? record_read(arena, &response_type, last->json, last->place, response, err)
                 : FAIL_AT(err, place, "no_response", "this stream has no response");
-}
-
-bool check_failed(const CheckReport *report, CheckKind kind)
-{
-    for (size_t i = 0; i < report->failures.count; i++)
-        if (report->failures.items[i].kind == kind)
-            return true;
-    return false;
 }
 
 void check_write_verdict(Buf *out, const CheckReport *report)

@@ -72,8 +72,6 @@ bool check_response(Arena *arena, const Stream *stream, const Response *response
 /* A file that holds a response record, a provider's own reply, or else the answer's plain text. */
 bool check_read_response(Arena *arena, const char *path, Response *response, Error *err);
 
-bool check_failed(const CheckReport *report, CheckKind kind);
-
 /* Appends the verdict record. */
 void check_write_verdict(Buf *out, const CheckReport *report);
 

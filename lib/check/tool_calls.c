@@ -2,8 +2,6 @@
 #include "net/process.h"
 #include "stream/knowledge.h"
 
-#include <string.h>
-
 enum { AUTHORIZE_TIMEOUT = 30 };
 
 const Json *call_arguments(Arena *arena, const ToolCall *call)
@@ -66,8 +64,7 @@ static void authorize(Inspection *inspection, const ToolCall *call)
     if (!process_run(arena, &process, &result, &cause)) {
         inspection_fail(inspection, CHECK_UNAUTHORIZED, "%.100s: %s", call->name, cause.message);
     } else if (result.status) {
-        const char *said = str_of(arena, span_trim(result.errors));
-        said = strchr(said, '\n') ? strrchr(said, '\n') + 1 : said;
+        const char *said = process_last_error(arena, &result);
         inspection_fail(inspection, CHECK_UNAUTHORIZED,
                         "%.100s: --authorize exited with %d%s%.200s", call->name, result.status,
                         *said ? ": " : "", said);

@@ -1,7 +1,7 @@
-/* Reading assertions; verdict.c judges them. */
 #include "eval/assertion.h"
 
 #include "base/regex.h"
+#include "check/check.h"
 
 #include <string.h>
 
@@ -87,10 +87,9 @@ static bool read_named(const Reader *reader, const Yaml *values, Error *err)
     Yaml map = {YAML_IS_MAP, .children = {(Yaml *)values, 1, 1}};
     if (found < 0)
         return yaml_expect_keys(reader->arena, &map, reader->names, err);
-    if (!next_item(values, NULL))
+    if (!yaml_as_list(values).children.count)
         return FAIL_AT(err, place, "bad_case", "%s needs a value", values->key);
-    EACH_ITEM(value, values)
-    {
+    YAML_EACH (value, ITEMS_OF(values)) {
         Assertion assertion = {value == values ? place : value->place, &rules[found]};
         if (!read_value(reader->arena, value, &assertion, err))
             return false;
@@ -122,8 +121,7 @@ bool assertions_read(Arena *arena, const Yaml *node, AssertionList *assertions, 
     if (!node || node->kind == YAML_IS_NULL)
         return true;
     Reader reader = {arena, assertion_names(arena), assertions};
-    EACH_ITEM(item, node)
-    {
+    YAML_EACH (item, ITEMS_OF(node)) {
         if (item->kind != YAML_IS_MAP && !read_bare(&reader, item, err))
             return false;
         YAML_EACH (values, item) {

@@ -1,9 +1,8 @@
-/* What a case claims about its context, and judging each claim. */
+/* What a case claims about its context. */
 #ifndef CTX_EVAL_ASSERTION_H
 #define CTX_EVAL_ASSERTION_H
 
-#include "eval/context.h"
-#include "eval/setup.h"
+#include "eval/fixture.h"
 
 typedef enum {
     CLAIM_TEXT,
@@ -56,25 +55,5 @@ const char *const *assertion_names(Arena *arena);
 
 /* Appends those under a case's `assertions`, which may be NULL. */
 bool assertions_read(Arena *arena, const Yaml *node, AssertionList *assertions, Error *err);
-
-typedef struct {
-    const char *name; /* the case's */
-    const Setup *setup;
-    const Context *context;
-    const char *judge; /* a shell command, or NULL */
-    double timeout;
-    bool update_snapshots;
-} Hearing;
-
-/* Sets `*failure` to why the assertion does not hold, or to NULL. Fails when it cannot be told.
- * What the assertion needs must be in the context. */
-bool assertion_judge(const Assertion *assertion, const Hearing *hearing, const char **failure,
-                     Error *err);
-
-/* What the fixture calls stale. */
-Staleness setup_staleness(const Setup *setup);
-
-/* Describes what of another tenant or user reached the context, or gives NULL. */
-const char *hearing_leak(const Hearing *hearing);
 
 #endif

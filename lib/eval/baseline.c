@@ -3,6 +3,9 @@
 #include "base/file.h"
 #include "base/map.h"
 
+#include <string.h>
+#include <sys/stat.h>
+
 enum { BASELINE_VERSION = 1 };
 
 static const Field case_fields[] = {
@@ -15,8 +18,8 @@ static const RecordType case_type = RECORD_TYPE("a baseline's case", BaselineCas
 static bool refuse_newer(const Json *root, const char *path, Error *err)
 {
     return json_number(json_get(root, "v")) <= BASELINE_VERSION ||
-           FAIL_AT(err, (Place){path, 0}, "newer_format",
-                   "a baseline of a version newer than %d; upgrade ctx", BASELINE_VERSION);
+           FAIL(err, STATUS_FAILED, "newer_format",
+                "%s: a baseline of a version newer than %d; upgrade ctx", path, BASELINE_VERSION);
 }
 
 bool baseline_read(Arena *arena, const char *path, Baseline *baseline, Error *err)
@@ -26,7 +29,7 @@ bool baseline_read(Arena *arena, const char *path, Baseline *baseline, Error *er
     if (!root || !refuse_newer(root, path, err))
         return false;
     if (!str_equal(json_string(json_get(root, "kind")), "baseline") ||
-        !json_first(json_get(root, "cases")))
+        json_number(json_get(root, "v")) < 1 || !json_first(json_get(root, "cases")))
         return FAIL_AT(err, place, "bad_baseline", "not a baseline; --write-baseline makes one");
     JSON_EACH (json, json_get(root, "cases")) {
         BaselineCase item;
@@ -37,11 +40,24 @@ bool baseline_read(Arena *arena, const char *path, Baseline *baseline, Error *er
     return true;
 }
 
+bool baseline_may_replace(Arena *arena, const char *path, Error *err)
+{
+    struct stat info;
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode) || !info.st_size ||
+        str_starts(path, "/dev/"))
+        return true;
+    Span bytes;
+    if (!file_read(arena, path, &bytes, err))
+        return false;
+    /* Not parsed, so that one with a merge conflict in it can be written anew. */
+    if (!strstr(bytes.data, "\"baseline\""))
+        return FAIL_AT(err, (Place){path, 0}, "bad_baseline",
+                       "this is not a baseline, so --write-baseline will not replace it");
+    return refuse_newer(json_read_file(arena, path, &(Error){0}), path, err);
+}
+
 bool baseline_write(Arena *arena, const char *path, const Report *report, Error *err)
 {
-    bool device = str_starts(path, "/dev/") || str_equal(path, "-");
-    if (!device && !refuse_newer(json_read_file(arena, path, &(Error){0}), path, err))
-        return false;
     Buf out = buf_new(arena);
     record_open(&out, "baseline");
     json_put_integer(&out, "v", BASELINE_VERSION);

@@ -17,7 +17,9 @@ typedef struct {
 
 bool baseline_read(Arena *arena, const char *path, Baseline *baseline, Error *err);
 
-/* Refuses to replace a baseline of a newer format. */
+/* Fails if `path` holds something else than a baseline, or one of a newer format. */
+bool baseline_may_replace(Arena *arena, const char *path, Error *err);
+
 bool baseline_write(Arena *arena, const char *path, const Report *report, Error *err);
 
 /* Fills in the report's regressions and comparison. Tokens may grow by `tolerance` per cent. If

@@ -2,15 +2,37 @@
 
 #include "base/path.h"
 #include "base/regex.h"
+#include "base/utf8.h"
 #include "eval/flat.h"
 
 #include <dirent.h>
 #include <string.h>
 
+enum { NAME_BYTES = 100 };
+
 static const char *const case_keys[] = {"case",     "description", "task",       "fixture",
                                         "pipeline", "response",    "assertions", NULL};
 static const char *const file_keys[] = {"description", "defaults", "cases", NULL};
 static const char *const default_keys[] = {"task", "fixture", "assertions", NULL};
+
+bool case_claims(const Case *item, Claim claim)
+{
+    for (size_t i = 0; i < item->assertions.count; i++) {
+        if (item->assertions.items[i].rule->claim == claim)
+            return true;
+    }
+    return false;
+}
+
+bool case_expects_failure(const Case *item)
+{
+    for (size_t i = 0; i < item->assertions.count; i++) {
+        const Assertion *assertion = &item->assertions.items[i];
+        if (assertion->rule->claim == CLAIM_EXIT && assertion->count)
+            return true;
+    }
+    return case_claims(item, CLAIM_ERROR);
+}
 
 static bool read_fixture_keys(Arena *arena, const Yaml *map, Fixture *fixture, Error *err)
 {
@@ -50,15 +72,33 @@ static bool read_defaults(Arena *arena, const Yaml *map, Case *defaults, Error *
     return read_over(arena, map, fixture_names(arena, default_keys), defaults, err);
 }
 
+static const char *qualified(Arena *arena, const Case *item, const char *name)
+{
+    return str_format(arena, "%s: %s", item->place.file, name);
+}
+
+/* By its task where it can be, so that a new row above it does not rename it. */
+static const char *default_name(const Suite *suite, const Case *item, size_t number)
+{
+    Arena *arena = suite->arena;
+    if (str_blank(item->task))
+        return str_format(arena, "%s:%zu", path_name(arena, item->place.file), number);
+    Span task = span_trim(span_of(item->task));
+    task.size = utf8_valid_prefix(task.data, task.size < NAME_BYTES ? task.size : NAME_BYTES);
+    const char *name = str_of(arena, task);
+    return map_get(&suite->names, span_of(qualified(arena, item, name)))
+               ? str_format(arena, "%s (%zu)", name, number)
+               : name;
+}
+
 /* A baseline knows a case by its name, so the name must tell it from all others. */
 static bool claim_name(Suite *suite, Case *item, Error *err)
 {
-    const char *name = item->name;
-    const char *qualified = str_format(suite->arena, "%s: %s", item->place.file, name);
-    if (!map_add(&suite->names, span_of(qualified)))
+    const char *name = item->name, *with_file = qualified(suite->arena, item, name);
+    if (!map_add(&suite->names, span_of(with_file)))
         return FAIL_AT(err, item->place, "bad_case", "a second case named '%.80s'", name);
     if (!map_add(&suite->names, span_of(name)))
-        item->name = qualified;
+        item->name = with_file;
     return true;
 }
 
@@ -69,12 +109,12 @@ static bool add_case(Suite *suite, const Yaml *map, const Case *defaults, size_t
     item.place = map->place;
     if (!read_over(arena, map, case_keys, &item, err))
         return false;
-    if (str_blank(item.name))
-        item.name = str_format(arena, "%s:%zu", path_name(arena, item.place.file), number);
     if (str_blank(item.task) && !item.fixture.values[KEY_PIPELINE])
-        return FAIL_AT(err, item.place, "bad_case", "case '%.80s' has no task", item.name);
+        return FAIL_AT(err, item.place, "bad_case", "this case has no task, or question");
     if (!item.assertions.count)
-        return FAIL_AT(err, item.place, "bad_case", "case '%.80s' has no assertions", item.name);
+        return FAIL_AT(err, item.place, "bad_case", "this case has no assertions");
+    if (str_blank(item.name))
+        item.name = default_name(suite, &item, number);
     if (!claim_name(suite, &item, err))
         return false;
     LIST_PUSH(arena, &suite->cases, item);
@@ -183,10 +223,10 @@ bool suite_filter(Suite *suite, const char *pattern, Error *err)
                                   pattern));
 }
 
-bool suite_set(Suite *suite, const char *option, const char *setting, Error *err)
+bool suite_set(Suite *suite, const char *setting, Error *err)
 {
     for (size_t i = 0; i < suite->cases.count; i++) {
-        if (!fixture_set_text(suite->arena, &suite->cases.items[i].fixture, option, setting, err))
+        if (!fixture_set_text(suite->arena, &suite->cases.items[i].fixture, "--set", setting, err))
             return false;
     }
     return true;

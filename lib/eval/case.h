@@ -13,6 +13,11 @@ typedef struct {
     AssertionList assertions;
 } Case;
 
+bool case_claims(const Case *item, Claim claim);
+
+/* Whether it asserts an error, or an exit status other than 0. */
+bool case_expects_failure(const Case *item);
+
 typedef struct {
     Arena *arena;
     Case defaults; /* under every file's own */
@@ -35,6 +40,6 @@ bool suite_read(Suite *suite, const char *path, Error *err);
 bool suite_filter(Suite *suite, const char *pattern, Error *err);
 
 /* Sets a fixture key of every case, as fixture_set_text does. */
-bool suite_set(Suite *suite, const char *option, const char *setting, Error *err);
+bool suite_set(Suite *suite, const char *setting, Error *err);
 
 #endif

@@ -15,17 +15,34 @@ static const char *plain_role(const char *name)
     return str_equal(name, "model") ? "assistant" : name;
 }
 
+/* In a tool's schema, arguments or result, the keys are text too. */
+static void add_data(Context *context, const Json *value, const char *role)
+{
+    const char *text = json_string(value) ? json_string(value) : json_number_text(value);
+    if (text)
+        LIST_PUSH(context->arena, &context->passages, (Passage){role, text});
+    JSON_EACH (member, value) {
+        if (json_key(member))
+            LIST_PUSH(context->arena, &context->passages, (Passage){role, json_key(member)});
+        add_data(context, member, role);
+    }
+}
+
 /* Every provider's body is walked the same way: what is not framing is text. */
 static void add_passages(Context *context, const Json *value, const char *role)
 {
     static const char *const framing[] = {"role", "type", "cache_control", NULL};
-    const char *text = json_string(value) ? json_string(value) : json_number_text(value);
+    static const char *const data[] = {
+        "parameters", "input_schema", "parametersJsonSchema", "input", "args", "response", NULL};
     const char *own_role = json_string(json_get(value, "role"));
-    if (text)
-        LIST_PUSH(context->arena, &context->passages, (Passage){role, text});
+    role = own_role ? plain_role(own_role) : role;
+    if (!json_first(value))
+        add_data(context, value, role);
     JSON_EACH (member, value) {
-        if (names_find(framing, json_key(member)) < 0)
-            add_passages(context, member, own_role ? plain_role(own_role) : role);
+        if (names_find(data, json_key(member)) >= 0)
+            add_data(context, member, role);
+        else if (names_find(framing, json_key(member)) < 0)
+            add_passages(context, member, role);
     }
 }
 
@@ -130,6 +147,12 @@ bool context_read(Arena *arena, Span output, const char *file, Context *context,
         return true;
     bool stream = json_get(json_lines_object(arena, &lines, &(Error){0}), "kind") != NULL;
     return (stream ? read_stream : read_prompt)(context, output, file, err);
+}
+
+bool context_is_whole(const Context *context)
+{
+    return context->prompt && context->request.task &&
+           context->evidence.count == json_count(pack_ids(&context->pack, "evidence"));
 }
 
 bool evidence_is(const Evidence *evidence, const char *name)

@@ -41,6 +41,9 @@ typedef struct {
  * finding, not a failure. */
 bool context_read(Arena *arena, Span output, const char *file, Context *context, Error *err);
 
+/* False for a trace, and for a stream that was cut down to its pack. */
+bool context_is_whole(const Context *context);
+
 /* The packed evidence of that doc, id or source, or NULL. */
 const Evidence *context_evidence(const Context *context, const char *name);
 

@@ -1,6 +1,7 @@
 #include "eval/fixture.h"
 
 #include "base/path.h"
+#include "check/check.h"
 
 #include <string.h>
 
@@ -39,7 +40,7 @@ const KeyRule fixture_keys[KEY_COUNT] = {
     [KEY_LIVE] = {"live", SHAPE_ITEMS},
     [KEY_RESPONSE] = {"response", SHAPE_ITEMS},
     [KEY_AUTHORIZE] = {"authorize", SHAPE_TEXT},
-    [KEY_SKIP_CHECKS] = {"skip_checks", SHAPE_TEXTS},
+    [KEY_SKIP_CHECKS] = {"skip_checks", SHAPE_CHECKS},
     [KEY_OPTIONS] = {"options", SHAPE_OPTIONS},
     [KEY_PIPELINE] = {"pipeline", SHAPE_TEXT},
     [KEY_OUTPUT] = {"output", SHAPE_OUTPUT},
@@ -73,17 +74,16 @@ Yaml yaml_scalar(const char *key, const char *text, Place place)
     return (Yaml){YAML_IS_SCALAR, place, key, place.line, text};
 }
 
-const Yaml *next_item(const Yaml *node, const Yaml *item)
+Yaml yaml_as_list(const Yaml *node)
 {
     if (node && node->kind == YAML_IS_LIST)
-        return yaml_next(node, item);
-    return item ? NULL : node;
+        return *node;
+    return (Yaml){YAML_IS_LIST, .children = {(Yaml *)node, node != NULL}};
 }
 
 static bool check_items(const Yaml *value, Error *err)
 {
-    EACH_ITEM(item, value)
-    {
+    YAML_EACH (item, ITEMS_OF(value)) {
         if (item->kind != YAML_IS_SCALAR && item->kind != YAML_IS_MAP)
             return FAIL_AT(err, item->place, "bad_value", "an item of %s must be text or a map",
                            value->key);
@@ -97,6 +97,14 @@ static bool check_options(Arena *arena, const Yaml *value, Error *err)
     bool ok = yaml_expect_keys(arena, value, option_stages, err);
     YAML_EACH (stage, value)
         ok = ok && yaml_strings(arena, stage, &arguments, err);
+    return ok;
+}
+
+static bool names_checks(Arena *arena, const Yaml *value, Error *err)
+{
+    bool ok = yaml_strings(arena, value, &(Strings){0}, err);
+    YAML_EACH (item, ITEMS_OF(value))
+        ok = ok && yaml_choice(arena, item, check_names, &(int){0}, err);
     return ok;
 }
 
@@ -118,6 +126,8 @@ static bool check_shape(Arena *arena, Shape shape, const Yaml *value, Error *err
         return yaml_bool(value, &(bool){false}, err);
     case SHAPE_TEXTS:
         return yaml_strings(arena, value, &(Strings){0}, err);
+    case SHAPE_CHECKS:
+        return names_checks(arena, value, err);
     case SHAPE_PAIRS:
         return yaml_expect(value, YAML_IS_MAP, err);
     case SHAPE_ITEMS:
@@ -165,8 +175,8 @@ const char *fixture_text(const Fixture *fixture, FixtureKey key)
 Strings fixture_texts(Arena *arena, const Fixture *fixture, FixtureKey key)
 {
     Strings texts = {0};
-    EACH_ITEM(item, fixture->values[key])
-    LIST_PUSH(arena, &texts, item->text);
+    YAML_EACH (item, ITEMS_OF(fixture->values[key]))
+        LIST_PUSH(arena, &texts, item->text);
     return texts;
 }
 

@@ -55,6 +55,7 @@ typedef enum {
     SHAPE_TIME,
     SHAPE_BOOL,
     SHAPE_TEXTS,   /* a list of text, or a lone one */
+    SHAPE_CHECKS,  /* the same, of check_names */
     SHAPE_PAIRS,   /* a map */
     SHAPE_ITEMS,   /* files, or their content in place */
     SHAPE_OPTIONS, /* stage -> arguments */
@@ -100,11 +101,8 @@ bool fixture_add_options(Arena *arena, const Fixture *fixture, Stage stage, Proc
 /* A node for text that did not come from YAML. */
 Yaml yaml_scalar(const char *key, const char *text, Place place);
 
-/* The items of a list, or else the node alone. */
-/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is the name being declared */
-#define EACH_ITEM(item, node)                                                                      \
-    for (const Yaml *item = next_item(node, NULL); item; item = next_item(node, item))
-/* NOLINTEND(bugprone-macro-parentheses) */
-const Yaml *next_item(const Yaml *node, const Yaml *item);
+/* For YAML_EACH: the items of a list, or else the node alone, which may be NULL. */
+#define ITEMS_OF(node) ((const Yaml[]){yaml_as_list(node)})
+Yaml yaml_as_list(const Yaml *node);
 
 #endif

@@ -21,6 +21,8 @@ static const struct {
     {"answer", "answer_mentions"},
     {"expected", "answer_mentions"},
     {"expected_answer", "answer_mentions"},
+    {"expected_output", "answer_mentions"},
+    {"ground_truth", "answer_mentions"},
     {"description"},
     {"notes"},
 };
@@ -53,20 +55,39 @@ static Yaml empty_node(YamlKind kind, const char *key, Place place)
     return (Yaml){kind, place, key, place.line};
 }
 
+static bool is_remark(const char *column)
+{
+    return *column == '#';
+}
+
+static bool check_column(const Reader *reader, const char *column, Place place, Error *err)
+{
+    if (is_remark(column) || names_find(reader->columns, column) >= 0)
+        return true;
+    if (str_equal(column, "kind"))
+        return FAIL_AT(err, place, "bad_case",
+                       "this is a stream, not cases; give --logs, or --audit --pack FILE");
+    const char *nearest = names_nearest(reader->columns, column);
+    return FAIL_AT(err, place, "unknown_key",
+                   "unknown column '%.80s'; %s%s%sput # before the name of one that is for people",
+                   column, nearest ? "did you mean '" : "", nearest ? nearest : "",
+                   nearest ? "'? If not, " : "");
+}
+
 /* Sorts a row's cells into a case's parts. */
 static bool add_row(Reader *reader, const Yaml *row, Error *err)
 {
     Arena *arena = reader->arena;
-    if (!yaml_expect_keys(arena, row, reader->columns, err))
-        return false;
     Yaml item = empty_node(YAML_IS_MAP, NULL, row->place);
     Yaml fixture = empty_node(YAML_IS_MAP, "fixture", row->place);
     Yaml assertions = empty_node(YAML_IS_MAP, "assertions", row->place);
     YAML_EACH (given, row) {
         Yaml cell = *given;
+        if (!check_column(reader, cell.key, row->place, err))
+            return false;
         for (size_t i = 0; i < COUNT_OF(synonyms); i++)
             cell.key = str_equal(given->key, synonyms[i].column) ? synonyms[i].key : cell.key;
-        if (!cell.key || cell.kind == YAML_IS_NULL)
+        if (!cell.key || is_remark(cell.key) || cell.kind == YAML_IS_NULL)
             continue;
         Yaml *part = names_find(reader->assertions, cell.key) >= 0 ? &assertions
                      : fixture_key(cell.key) < KEY_COUNT           ? &fixture
@@ -119,32 +140,44 @@ static const char *column_key(Arena *arena, const char *heading)
     return key;
 }
 
+/* A title may stand above the headings, which are the first row to name the task's column. */
+static size_t find_headings(Arena *arena, const CsvRows *rows)
+{
+    static const char *const tasks[] = {"task", "question", "input", NULL};
+    for (size_t r = 0; r < rows->count; r++) {
+        const Strings *cells = &rows->items[r].fields;
+        for (size_t i = 0; i < cells->count; i++) {
+            if (names_find(tasks, column_key(arena, cells->items[i])) >= 0)
+                return r;
+        }
+    }
+    return 0;
+}
+
 static bool read_table(Reader *reader, Span text, const char *path, Error *err)
 {
     Arena *arena = reader->arena;
     CsvRows rows = {0};
     if (!csv_parse(arena, text, path, &rows, err))
         return false;
-    Yaml header = empty_node(YAML_IS_MAP, NULL, (Place){path, rows.count ? rows.items[0].line : 0});
-    for (size_t i = 0; rows.count && i < rows.items[0].fields.count; i++) {
-        const char *key = column_key(arena, rows.items[0].fields.items[i]);
-        if (*key)
-            LIST_PUSH(arena, &header.children, yaml_scalar(key, "", header.place));
+    size_t first = find_headings(arena, &rows);
+    Strings keys = {0};
+    for (size_t i = 0; rows.count && i < rows.items[first].fields.count; i++) {
+        const char *key = column_key(arena, rows.items[first].fields.items[i]);
+        if (*key && !check_column(reader, key, (Place){path, rows.items[first].line}, err))
+            return false;
+        LIST_PUSH(arena, &keys, key);
     }
-    if (!yaml_expect_keys(arena, &header, reader->columns, err))
-        return false;
-    for (size_t r = 1; r < rows.count; r++) {
-        const Strings *cells = &rows.items[r].fields, *headings = &rows.items[0].fields;
+    for (size_t r = first + 1; r < rows.count; r++) {
+        const Strings *cells = &rows.items[r].fields;
         Yaml row = empty_node(YAML_IS_MAP, NULL, (Place){path, rows.items[r].line});
         for (size_t i = 0; i < cells->count; i++) {
             if (str_blank(cells->items[i]))
                 continue;
-            if (i >= headings->count || !*headings->items[i])
+            if (i >= keys.count || !*keys.items[i])
                 return FAIL_AT(err, row.place, "bad_case",
                                "cell %zu has no heading; quote text that holds a separator", i + 1);
-            LIST_PUSH(
-                arena, &row.children,
-                yaml_scalar(column_key(arena, headings->items[i]), cells->items[i], row.place));
+            LIST_PUSH(arena, &row.children, yaml_scalar(keys.items[i], cells->items[i], row.place));
         }
         if (!add_row(reader, &row, err))
             return false;

@@ -40,7 +40,8 @@ bool judge_ask(const char *criterion, const Hearing *hearing, const char **failu
     record_close(&question);
 
     Process judge = {"--judge", hearing->judge, .input = buf_span(&question),
-                     .timeout = hearing->timeout};
+                     .environment = hearing->toolchain->environment,
+                     .timeout = hearing->toolchain->timeout};
     Span output;
     if (!process_filter(arena, &judge, &output, err))
         return false;

@@ -2,7 +2,7 @@
 #ifndef CTX_EVAL_JUDGE_H
 #define CTX_EVAL_JUDGE_H
 
-#include "eval/assertion.h"
+#include "eval/hearing.h"
 
 /* As assertion_judge. No judge, and any reply that is not a clear verdict, is an error. */
 bool judge_ask(const char *criterion, const Hearing *hearing, const char **failure, Error *err);

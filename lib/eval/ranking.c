@@ -1,7 +1,10 @@
 #include "eval/ranking.h"
 
+#include "text/csv.h"
+
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 static int greatest_first(const void *left, const void *right)
 {
@@ -82,33 +85,79 @@ static bool first_mention(Map *seen, const char *query, const char *doc, Place p
                    query);
 }
 
+typedef struct {
+    size_t query, doc, grade;
+} Layout;
+
+static bool find_column(const Strings *headings, const char *const *starts, size_t *column)
+{
+    for (; *starts; starts++) {
+        for (*column = 0; *column < headings->count; ++*column) {
+            if (!strncasecmp(headings->items[*column], *starts, strlen(*starts)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool read_headings(const CsvRows *rows, Layout *layout)
+{
+    static const char *const query[] = {"query", "qid", "topic", NULL};
+    static const char *const doc[] = {"corpus", "doc", "pid", "passage", NULL};
+    static const char *const grade[] = {"score", "rel", "grade", "label", NULL};
+    return rows->count && find_column(&rows->items[0].fields, query, &layout->query) &&
+           find_column(&rows->items[0].fields, doc, &layout->doc) &&
+           find_column(&rows->items[0].fields, grade, &layout->grade);
+}
+
+static CsvRows plain_rows(Arena *arena, Span text, size_t least)
+{
+    CsvRows rows = {0};
+    size_t number = 1;
+    for (Span line; span_next(&text, '\n', &line); number++) {
+        CsvRow row = {columns_of(arena, line, least), number};
+        if (row.fields.count)
+            LIST_PUSH(arena, &rows, row);
+    }
+    return rows;
+}
+
+/* Without headings, the layout is that of TREC, or the same less its second column. */
+static bool read_judgement(const Strings *cells, const Layout *headed, const char **query,
+                           Graded *judged)
+{
+    Layout at = headed ? *headed : (Layout){0, cells->count - 2, cells->count - 1};
+    if (headed ? at.query >= cells->count || at.doc >= cells->count || at.grade >= cells->count
+               : cells->count != 3 && cells->count != 4)
+        return false;
+    *query = cells->items[at.query];
+    judged->id = cells->items[at.doc];
+    return **query && *judged->id && str_to_number(cells->items[at.grade], &judged->value);
+}
+
 bool qrels_parse(Arena *arena, Span text, const char *file, QueryList *queries, Error *err)
 {
     Map by_id = map_new(arena), seen = map_new(arena);
     LIST(Query *) found = {0};
-    bool first = true;
-    Place place = {file, 1};
-    for (Span line; span_next(&text, '\n', &line); place.line++) {
-        Strings columns = columns_of(arena, line, 3);
-        if (!columns.count)
-            continue;
-        Graded judged = {0};
-        bool shaped = columns.count == 3 || columns.count == 4;
-        bool graded = shaped && str_to_number(columns.items[columns.count - 1], &judged.value);
-        bool header = first && shaped && !graded;
-        first = false;
-        if (header)
-            continue;
-        if (!graded)
-            return FAIL_AT(err, place, "bad_set",
-                           "expected a query, a document and a grade, parted by tabs");
-        judged.id = columns.items[columns.count - 2];
-        if (!first_mention(&seen, columns.items[0], judged.id, place, err))
+    CsvRows rows = {0};
+    Layout layout;
+    if (!csv_parse(arena, text, file, &rows, &(Error){0}) || !read_headings(&rows, &layout))
+        rows = plain_rows(arena, text, 3);
+    bool headed = read_headings(&rows, &layout);
+    for (size_t r = headed; r < rows.count; r++) {
+        Place place = {file, rows.items[r].line};
+        const char *id;
+        Graded judged;
+        if (!read_judgement(&rows.items[r].fields, headed ? &layout : NULL, &id, &judged))
+            return FAIL_AT(err, place, "bad_set", "expected %s",
+                           r ? "a query, a document and a grade"
+                             : "a judgement, or the headings query-id, corpus-id and score");
+        if (!first_mention(&seen, id, judged.id, place, err))
             return false;
-        Query **query = (Query **)map_slot(&by_id, span_of(columns.items[0]));
+        Query **query = (Query **)map_slot(&by_id, span_of(id));
         if (!*query) {
             *query = NEW(arena, Query);
-            **query = (Query){.id = columns.items[0], .request.place = place};
+            **query = (Query){.id = id, .request.place = place};
             LIST_PUSH(arena, &found, *query);
         }
         LIST_PUSH(arena, &(*query)->judged, judged);
@@ -123,12 +172,11 @@ bool trec_run_parse(Arena *arena, Span text, const char *file, QueryList *querie
     enum { QUERY, DOC = 2, SCORE = 4, COLUMNS = 6 };
     Map by_id = queries_by_id(arena, queries), seen = map_new(arena);
     GradedList *hits = NEW_ARRAY(arena, GradedList, queries->count);
-    Place place = {file, 1};
-    for (Span line; span_next(&text, '\n', &line); place.line++) {
-        Strings columns = columns_of(arena, line, COLUMNS);
+    CsvRows rows = plain_rows(arena, text, COLUMNS);
+    for (size_t r = 0; r < rows.count; r++) {
+        Place place = {file, rows.items[r].line};
+        Strings columns = rows.items[r].fields;
         Graded hit;
-        if (!columns.count)
-            continue;
         if (columns.count != COLUMNS || !str_to_number(columns.items[SCORE], &hit.value))
             return FAIL_AT(err, place, "bad_set", "expected: QUERY Q0 DOCUMENT RANK SCORE TAG");
         hit.id = columns.items[DOC];

@@ -34,8 +34,9 @@ RankScores query_score(Arena *arena, const Query *query, size_t k);
 /* The mean over all queries: one that found nothing counts as 0. */
 RankScores queries_score(Arena *arena, const QueryList *queries, size_t k);
 
-/* Judgements as BEIR has them (query, document, grade, under an optional header) or TREC (with a
- * column after the query). Appends a query for each that is judged, in order of appearance. */
+/* Judgements as BEIR has them (query, document, grade; headings may give another order) or TREC
+ * (with a column after the query). Appends a query for each that is judged, in order of appearance.
+ */
 bool qrels_parse(Arena *arena, Span text, const char *file, QueryList *queries, Error *err);
 
 /* Ranks the queries by a TREC run: by score, and among equals the greatest id first. */

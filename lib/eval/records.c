@@ -38,6 +38,10 @@ bool memories_add(Arena *arena, const Json *object, Place place, const Request *
     const Json *filled = json_with_defaults(object, &defaults, err);
     if (!filled || !record_read(arena, &memory_type, filled, place, &memory, err))
         return false;
+    if (!memory.user && !str_equal(memory.type, "procedural"))
+        return FAIL_AT(err, place, "bad_case", "this memory is nobody's: give the fixture a user");
+    if (!memory.session && memory.tier && !str_equal(memory.tier, "long-term"))
+        memory.session = caller->session;
     memory.tenant = memory.tenant ? memory.tenant : request_tenant(caller);
     LIST_PUSH(arena, memories, memory);
     return true;

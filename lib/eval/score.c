@@ -100,7 +100,8 @@ static bool read_qrels(Arena *arena, const char *set, QueryList *queries, Error 
     const char *path = set;
     if (path_is_folder(set)) {
         path = path_join(arena, set, "qrels/test.tsv");
-        path = path_exists(path) ? path : path_join(arena, set, "qrels.tsv");
+        if (path_exists(path_join(arena, set, "qrels.tsv")) && !path_exists(path))
+            path = path_join(arena, set, "qrels.tsv");
     }
     Span text;
     return file_read_text(arena, path, &text, err) && qrels_parse(arena, text, path, queries, err);

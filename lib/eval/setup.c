@@ -108,8 +108,7 @@ static bool make_policies(Setup *setup, Error *err)
 {
     Arena *arena = setup->arena;
     Strings *files = &setup->files[KEY_POLICY];
-    EACH_ITEM(item, setup->fixture->values[KEY_POLICY])
-    {
+    YAML_EACH (item, ITEMS_OF(setup->fixture->values[KEY_POLICY])) {
         const char *text = item->text;
         if (text && !strchr(text, '\n')) {
             LIST_PUSH(arena, files, path_of(arena, item));
@@ -130,8 +129,7 @@ static bool make_sources(Setup *setup, Error *err)
     Buf documents = buf_new(arena);
     size_t count = 0;
     for (FixtureKey key = KEY_SOURCES; key <= KEY_DOCUMENTS; key++) {
-        EACH_ITEM(item, setup->fixture->values[key])
-        {
+        YAML_EACH (item, ITEMS_OF(setup->fixture->values[key])) {
             if (key == KEY_SOURCES ? item->text != NULL : names_file(item))
                 LIST_PUSH(arena, &setup->files[KEY_SOURCES], operand_of(arena, item));
             else if (!add_line(&documents, object_of(arena, item, "text", err), NULL, "id",
@@ -140,8 +138,8 @@ static bool make_sources(Setup *setup, Error *err)
                 return false;
         }
     }
-    EACH_ITEM(item, setup->fixture->values[KEY_ATTACH])
-    LIST_PUSH(arena, &setup->files[KEY_ATTACH], operand_of(arena, item));
+    YAML_EACH (item, ITEMS_OF(setup->fixture->values[KEY_ATTACH]))
+        LIST_PUSH(arena, &setup->files[KEY_ATTACH], operand_of(arena, item));
     setup->own_documents = documents.size > 0;
     return !documents.size ||
            write_scratch(setup, KEY_SOURCES, "documents.jsonl", buf_span(&documents), err);
@@ -153,8 +151,7 @@ static bool make_tools(Setup *setup, Error *err)
     Buf tools = buf_new(arena);
     json_open_array(&tools, NULL);
     size_t empty = tools.size;
-    EACH_ITEM(item, setup->fixture->values[KEY_TOOLS])
-    {
+    YAML_EACH (item, ITEMS_OF(setup->fixture->values[KEY_TOOLS])) {
         const Json *tool = NULL;
         if (item->text)
             LIST_PUSH(arena, &setup->files[KEY_TOOLS], path_of(arena, item));
@@ -181,8 +178,7 @@ static bool read_items(const Setup *setup, FixtureKey key, const char *text_key,
                        Error *err)
 {
     Arena *arena = setup->arena;
-    EACH_ITEM(node, setup->fixture->values[key])
-    {
+    YAML_EACH (node, ITEMS_OF(setup->fixture->values[key])) {
         Span bytes;
         if (!names_file(node)) {
             Item item = {node->place, object_of(arena, node, text_key, err)};
@@ -265,8 +261,7 @@ static bool add_memory(Setup *setup, const Yaml *item, Error *err)
 static bool make_memory(Setup *setup, const Toolchain *toolchain, Error *err)
 {
     Arena *arena = setup->arena;
-    EACH_ITEM(item, setup->fixture->values[KEY_MEMORY])
-    {
+    YAML_EACH (item, ITEMS_OF(setup->fixture->values[KEY_MEMORY])) {
         if (!add_memory(setup, item, err))
             return false;
     }
@@ -279,8 +274,8 @@ static bool make_memory(Setup *setup, const Toolchain *toolchain, Error *err)
     command_add_option(arena, &forget, "tenant", setup->request.tenant);
     command_add_option(arena, &forget, "user", setup->request.user);
     command_add(arena, &forget, "--");
-    EACH_ITEM(id, setup->fixture->values[KEY_FORGET])
-    command_add(arena, &forget, id->text);
+    YAML_EACH (id, ITEMS_OF(setup->fixture->values[KEY_FORGET]))
+        command_add(arena, &forget, id->text);
     Span output;
     return command_succeed(arena, &forget, &output, err);
 }
@@ -360,9 +355,8 @@ Strings setup_environment(const Setup *setup, const Toolchain *toolchain, const 
     set_variable(arena, &variables, "task", setup->request.task);
     set_variable(arena, &variables, "scratch", setup->scratch);
     set_variable(arena, &variables, "store", setup->store);
-    const char *path = environment("PATH");
-    LIST_PUSH(arena, &variables,
-              str_format(arena, "PATH=%s:%s", toolchain->folder, path ? path : "/usr/bin:/bin"));
+    for (size_t i = 0; i < toolchain->environment.count; i++)
+        LIST_PUSH(arena, &variables, toolchain->environment.items[i]);
     if (setup->request.now.set && setup->request.now.seconds >= 0)
         LIST_PUSH(arena, &variables,
                   str_format(arena, "SOURCE_DATE_EPOCH=%" PRId64, setup->request.now.seconds));

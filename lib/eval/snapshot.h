@@ -2,7 +2,7 @@
 #ifndef CTX_EVAL_SNAPSHOT_H
 #define CTX_EVAL_SNAPSHOT_H
 
-#include "eval/assertion.h"
+#include "eval/hearing.h"
 
 /* As assertion_judge; the failure holds a diff. Writes the file instead if the hearing says so. */
 bool snapshot_compare(const Assertion *assertion, const Hearing *hearing, const char **failure,

@@ -6,6 +6,11 @@
 
 enum { MOST_POINTS = 1000 };
 
+static double accuracy(const SweepPoint *point)
+{
+    return tally_ratio(&point->totals.tally, TOTAL_ACCURACY).value;
+}
+
 static double mean_tokens(const SweepPoint *point)
 {
     return tally_ratio(&point->totals.tally, TOTAL_TOKENS).value;
@@ -23,6 +28,17 @@ static bool read_axis(Arena *arena, const char *axis, Strings *settings, Error *
     }
     return settings->count ||
            FAIL_USAGE(err, "--sweep takes KEY=VALUE,VALUE,..., as in k=1,2,4, not '%.60s'", axis);
+}
+
+static bool apply(Suite *suite, const char *setting, Error *err)
+{
+    for (size_t i = 0; i < suite->cases.count; i++) {
+        Case *item = &suite->cases.items[i];
+        if (!case_expects_failure(item) &&
+            !fixture_set_text(suite->arena, &item->fixture, "--sweep", setting, err))
+            return false;
+    }
+    return true;
 }
 
 bool sweep_run(Arena *arena, Suite *suite, const TrialOptions *options, const Strings *axes,
@@ -43,7 +59,7 @@ bool sweep_run(Arena *arena, Suite *suite, const TrialOptions *options, const St
             stride /= values[a].count;
             const char *setting = values[a].items[number / stride % values[a].count];
             LIST_PUSH(arena, &point.settings, setting);
-            if (!suite_set(suite, "--sweep", setting, err))
+            if (!apply(suite, setting, err))
                 return false;
         }
         ResultList results = suite_run(scratch, suite, options);
@@ -53,7 +69,7 @@ bool sweep_run(Arena *arena, Suite *suite, const TrialOptions *options, const St
     }
     for (size_t i = 0; i < count; i++) {
         const SweepPoint *point = &sweep->points.items[i];
-        if (point->totals.counts[OUTCOME_PASSED] == suite->cases.count &&
+        if (accuracy(point) >= sweep->pass_mark &&
             (!sweep->smallest || mean_tokens(point) < mean_tokens(sweep->smallest)))
             sweep->smallest = point;
     }
@@ -65,8 +81,7 @@ void sweep_table(const Sweep *sweep, Buf *out)
     buf_add(out, "accuracy  mean_tokens  errors  settings\n");
     for (size_t i = 0; i < sweep->points.count; i++) {
         const SweepPoint *point = &sweep->points.items[i];
-        buf_format(out, "%8.3f  %11.1f  %6zu  %s\n",
-                   tally_ratio(&point->totals.tally, TOTAL_ACCURACY).value, mean_tokens(point),
+        buf_format(out, "%8.3f  %11.1f  %6zu  %s\n", accuracy(point), mean_tokens(point),
                    point->totals.counts[OUTCOME_ERROR],
                    strings_join(out->arena, &point->settings, " "));
     }

@@ -10,11 +10,13 @@ typedef struct {
 } SweepPoint;
 
 typedef struct {
+    double pass_mark; /* the least accuracy that passes; the caller's to set */
     LIST(SweepPoint) points;
-    const SweepPoint *smallest; /* of fewest tokens among those where all pass, or NULL */
+    const SweepPoint *smallest; /* of fewest tokens among those that pass, or NULL */
 } Sweep;
 
-/* Each axis is KEY=VALUE,VALUE,... The suite is left with the last settings. */
+/* Each axis is KEY=VALUE,VALUE,... The suite is left with the last settings. A case that
+ * expects a failure keeps its own, which are what causes it. */
 bool sweep_run(Arena *arena, Suite *suite, const TrialOptions *options, const Strings *axes,
                Sweep *sweep, Error *err);
 

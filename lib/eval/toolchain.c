@@ -22,7 +22,9 @@ static const struct {
 
 Process toolchain_command(Arena *arena, const Toolchain *toolchain, Stage stage)
 {
-    Process command = {.label = stages[stage].program, .timeout = toolchain->timeout};
+    Process command = {.label = stages[stage].program,
+                       .environment = toolchain->environment,
+                       .timeout = toolchain->timeout};
     command_add(arena, &command, path_join(arena, toolchain->folder, stages[stage].program));
     if (stages[stage].verb)
         command_add(arena, &command, stages[stage].verb);
@@ -49,11 +51,8 @@ void command_add_path(Arena *arena, Process *command, const char *path)
 
 const char *command_complaint(Arena *arena, const ProcessResult *result)
 {
-    Span last = {"", 0};
-    for (Span rest = span_trim(result->errors); span_next(&rest, '\n', &last);)
-        continue;
-    return last.size ? str_of(arena, last)
-                     : str_format(arena, "it exited with status %d", result->status);
+    const char *last = process_last_error(arena, result);
+    return *last ? last : str_format(arena, "it exited with status %d", result->status);
 }
 
 bool command_succeed(Arena *arena, const Process *command, Span *output, Error *err)

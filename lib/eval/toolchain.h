@@ -21,6 +21,7 @@ typedef enum {
 typedef struct {
     const char *folder;             /* where the programs are */
     Strings arguments[STAGE_COUNT]; /* the user's own, given to every run of that stage */
+    Strings environment;            /* for these programs, and for the user's pipeline and judge */
     size_t threads;
     double timeout; /* for one process, in seconds */
 } Toolchain;

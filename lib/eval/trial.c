@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "eval/audit.h"
 #include "eval/chain.h"
+#include "eval/hearing.h"
 
 #include <string.h>
 
@@ -26,18 +27,9 @@ static void fail(const Trial *trial, Outcome outcome, Place place, const char *c
     result_fail(trial->kept, trial->result, outcome, (Failure){place, check, text.data});
 }
 
-static bool claims(const Case *item, Claim claim)
-{
-    for (size_t i = 0; i < item->assertions.count; i++) {
-        if (item->assertions.items[i].rule->claim == claim)
-            return true;
-    }
-    return false;
-}
-
 static bool reads_answer(const Case *item)
 {
-    bool reads = claims(item, CLAIM_EXIT) || claims(item, CLAIM_ERROR);
+    bool reads = case_claims(item, CLAIM_EXIT) || case_claims(item, CLAIM_ERROR);
     for (size_t i = 0; i < item->assertions.count; i++) {
         const AssertionRule *rule = item->assertions.items[i].rule;
         reads = reads || rule->needs == NEEDS_ANSWER || rule->reads_answer;
@@ -56,6 +48,8 @@ static const char *lacking(const AssertionRule *rule, const Context *context)
         return "no request was built";
     if (rule->needs == NEEDS_PACK && !context->packed)
         return "there is no pack record: end the pipeline with ctx-pack in its default format";
+    if (rule->needs == NEEDS_PACK && !context_is_whole(context))
+        return "the pack lacks its records: end the pipeline with ctx-pack in its default format";
     return NULL;
 }
 
@@ -77,9 +71,9 @@ static void judge_case(const Trial *trial)
     const Case *item = trial->item;
     const Context *context = trial->hearing.context;
     int status = context->status;
-    bool expected = claims(item, CLAIM_EXIT) || claims(item, CLAIM_ERROR) ||
-                    (status == STATUS_REFUSED && claims(item, CLAIM_CHECK_FAILS)) ||
-                    (status == STATUS_NO_EVIDENCE && claims(item, CLAIM_UNCERTAIN));
+    bool expected = case_claims(item, CLAIM_EXIT) || case_claims(item, CLAIM_ERROR) ||
+                    (status == STATUS_REFUSED && case_claims(item, CLAIM_CHECK_FAILS)) ||
+                    (status == STATUS_NO_EVIDENCE && case_claims(item, CLAIM_UNCERTAIN));
     bool verdict = (status == STATUS_REFUSED && context->answered) ||
                    (status >= STATUS_CONFLICT && status <= STATUS_NO_EVIDENCE);
     if (status && !expected) {
@@ -161,8 +155,7 @@ static void run_case(Arena *kept, const Case *item, const TrialOptions *options,
     Trial trial = {
         kept,
         item,
-        {item->name, &setup, &context, options->judge, toolchain->timeout,
-         options->update_snapshots},
+        {item->name, &setup, &context, options->judge, toolchain, options->update_snapshots},
         result,
     };
     if (setup_make(arena, toolchain, &item->fixture, item->task, &setup, &err) &&
@@ -173,6 +166,9 @@ static void run_case(Arena *kept, const Case *item, const TrialOptions *options,
         tally_wanted(&trial, CLAIM_EVIDENCE);
         tally_wanted(&trial, CLAIM_MEMORY);
         Staleness staleness = setup_staleness(&setup);
+        /* An answer that is meant to fail says nothing of the model. */
+        if (case_claims(item, CLAIM_CHECK_FAILS))
+            context.report = (CheckReport){0};
         result_measure(kept, result, &context, &staleness,
                        context.request.task && hearing_leak(&trial.hearing));
         if (options->audit)

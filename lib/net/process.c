@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { DEFAULT_TIMEOUT = 600, ERRORS_LIMIT = 64 * 1024, READ_SIZE = 16 * 1024, MOST_WATCHED = 256 };
+enum { DEFAULT_TIMEOUT = 600, ERRORS_KEPT = 64 * 1024, READ_SIZE = 16 * 1024, MOST_WATCHED = 256 };
 
 /* Each child leads a process group, so that a time-out can end all of it. That hides it from the
  * terminal's interrupt, which is therefore passed on. */
@@ -139,8 +139,10 @@ static bool collect(Arena *arena, const Process *process, pid_t child, struct po
             continue;
         take_from(&pipes[0], &output);
         take_from(&pipes[1], &errors);
-        if (errors.size > ERRORS_LIMIT)
-            buf_resize(&errors, ERRORS_LIMIT);
+        if (errors.size > (size_t)2 * ERRORS_KEPT) {
+            memmove(errors.data, errors.data + errors.size - ERRORS_KEPT, ERRORS_KEPT);
+            buf_resize(&errors, ERRORS_KEPT);
+        }
         if (output.size > limit)
             return FAIL(err, STATUS_FAILED, "command_failed", "%s: printed more than %zu bytes",
                         process->label, limit);
@@ -186,18 +188,24 @@ bool process_run(Arena *arena, const Process *process, ProcessResult *result, Er
     return ok;
 }
 
+const char *process_last_error(Arena *arena, const ProcessResult *result)
+{
+    Span last = {"", 0};
+    for (Span rest = span_trim(result->errors); span_next(&rest, '\n', &last);)
+        continue;
+    return str_of(arena, last);
+}
+
 bool process_filter(Arena *arena, const Process *process, Span *text, Error *err)
 {
     ProcessResult result;
     if (!process_run(arena, process, &result, err))
         return false;
     if (result.status) {
-        Span last = {"", 0};
-        for (Span rest = span_trim(result.errors); span_next(&rest, '\n', &last);)
-            continue;
+        const char *last = process_last_error(arena, &result);
         return FAIL(err, result.status == STATUS_TRY_AGAIN ? STATUS_TRY_AGAIN : STATUS_FAILED,
                     "command_failed", "%s: the command exited with status %d%s%.300s",
-                    process->label, result.status, last.size ? ": " : "", str_of(arena, last));
+                    process->label, result.status, *last ? ": " : "", last);
     }
     return utf8_to_text(arena, result.output, "its output", text, err) ||
            FAIL(err, STATUS_FAILED, "command_failed", "%s: %s", process->label, err->message);

@@ -18,13 +18,17 @@ typedef struct {
 
 typedef struct {
     int status;  /* as a shell gives it: 128 + N after signal N */
-    Span output; /* both terminated; `errors` is cut at 64 KiB */
+    Span output; /* both terminated; of long `errors`, only the end is kept */
     Span errors;
 } ProcessResult;
 
 /* Fails if it cannot start, passes the output limit (STATUS_FAILED) or times out
  * (STATUS_TRY_AGAIN); then it is killed, with all that it started. Any exit status is a result. */
 bool process_run(Arena *arena, const Process *process, ProcessResult *result, Error *err);
+
+/* The last line of its errors, which is where a program says why it failed; "" if there are none.
+ */
+NEVER_NULL const char *process_last_error(Arena *arena, const ProcessResult *result);
 
 /* For a filter: its output as text. A status other than 0 fails, quoting its last line of
  * errors; 7 stays STATUS_TRY_AGAIN, and the rest are STATUS_FAILED. */

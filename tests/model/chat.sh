@@ -77,7 +77,7 @@ test_our_count_is_the_servers() {
     done
     rm policy.yaml
     for name in openai anthropic; do
-        pack --api $name --reserve 1 --count-with "ctx-call --count --base-url $MODEL_URL"
+        pack --api $name --reserve 1 --exact --count-with "ctx-call --count --base-url $MODEL_URL"
         assert_eq "$(values pack tokens pack) true" "$(call | values response usage.input) $(values pack exact pack)"
     done
 }

@@ -164,6 +164,7 @@ test_passing_failures_are_retried() {
 test_failures_have_their_status_and_code() {
     local rows=(
         '7 rate_limited 1 {"status":429,"headers":{"Retry-After":3600}}'
+        '6 rate_limited 1 {"status":429,"json":{"error":{"code":"insufficient_quota"}}}'
         '7 http_status 3 {"status":500,"headers":{"Retry-After":0},"body":"<h1>oops\u001b</h1>"}'
         '6 http_status 1 {"status":500,"headers":{"x-should-retry":"false"}}'
         '6 http_status 1 {"status":400,"json":{"error":{"message":"too long"}}}'
@@ -298,7 +299,7 @@ END
     assert_json mock.log 'map(.json) | (.[0] | keys == ["messages", "model", "system", "tools"]) and
         .[1].max_output_tokens == null and .[4].add_special and
         (.[2].generateContentRequest | .model == "models/gemini-2.5-flash" and .systemInstruction)'
-    pack gemini --count-with "ctx-call --count --base-url $MOCK"
+    pack gemini --exact --count-with "ctx-call --count --base-url $MOCK"
     assert_eq '303 true' "$(values pack tokens pack) $(values pack exact pack)"
     expect 2 call --count
 }

@@ -47,6 +47,7 @@ test_expected_text_is_compared_as_written() {
     assert_eq 4 "$(values result 'failures | length' out)"
     outcome failed 'response: I know 10 or 1.10' 'answer_mentions: [no, 0, 1.1]'
     assert_eq 3 "$(values result 'failures | length' out)"
+    outcome passed $'response: It is 200\u202fEUR or 5 days.' $'answer_mentions: [200 eur, 5\u00a0days]'
     outcome passed 'response: 1.10' 'answer_equals: 1.10'
 }
 
@@ -62,10 +63,11 @@ c.yaml:3: unknown key 'budgt'|task: t\nassertions: [contains: t]\nfixture: {budg
 c.yaml:3: unknown key 'tenant_isolatd'|task: t\nassertions:\n- tenant_isolatd
 c.yaml:3: unknown key 'contain'|task: t\nassertions:\n- contain: t
 c.yaml:3:|task: t\nassertions: [contains: t]\nassertions: [contains: u]
-c.yaml:1: case 'c.yaml:1' has no assertions|task: t\nassertions: []
+c.yaml:1: this case has no assertions|task: t\nassertions: []
 c.yaml:2: contains needs a value|task: t\nassertions: [contains: ""]
 c.yaml:2: contains needs a value|task: t\nassertions: [contains: []]
 c.yaml:3: 'contains:t' reads as a sentence|task: t\nassertions:\n- contains:t
+c.yaml:3: |task: t\nassertions: [exit: 0]\nfixture: {skip_checks: [shema]}
 c.yaml:2: exit must be a whole number|task: t\nassertions: [exit: four]
 c.yaml:2:|task: t\nassertions: [matches: "("]
 c.yaml:2: a second case named 'a'|- {case: a, task: t, assertions: [exit: 0]}\n- {case: a, task: t, assertions: [exit: 0]}
@@ -81,6 +83,9 @@ test_nothing_to_look_at_is_never_a_pass() {
     outcome errors 'pipeline: "ctx-instr missing.yaml | cat"' 'no_evidence'
     outcome errors 'pipeline: sleep 60' 'not_contains: secret' --timeout 0.05
     outcome errors 'sources: [missing]' 'not_contains: secret'
+    local stages='ctx-instr policy.yaml | ctx-retrieve docs | ctx-pack'
+    outcome errors "pipeline: $stages --format trace" no_evidence
+    outcome errors "pipeline: $stages | grep -v updated_at" 'no_evidence: docs/refunds.md'
     outcome errors '' 'answer_not_contains: secret'
     outcome errors 'response: Soon.' 'The answer names no price.'
     expect_error 2 'matches no case' ctx-eval --filter two c.yaml
@@ -112,7 +117,11 @@ test_fixtures_in_place() {
     local api
     for api in openai-responses anthropic gemini; do
         outcome passed "api: $api, tools: tools.json" 'contains: [five days, Never refund, hand_over]'
+        outcome failed "api: $api, tools: [{name: refund, parameters: {type: object, properties: {iban: {}}}}]" 'not_contains: iban'
     done
+    outcome passed 'session: s1, memory: [{text: Refunds go by mail., tier: session}]' 'memory: by mail'
+    outcome errors 'user: ~, memory: [Refunds go by mail.]' 'memory: by mail'
+    assert_has out 'c.yaml:5: this memory is nobody'
 }
 
 test_a_judge_must_give_a_verdict() {
@@ -138,14 +147,40 @@ test_a_model_is_called_only_when_asked() {
     assert_eq 1 "$(wc -l <mock.log)"
 }
 
+test_recordings_reach_a_pipeline_and_the_shipped_judge() {
+    start_mock <<<'{"json":{"choices":[{"message":{"content":"PASS, in five days."},"finish_reason":"stop"}]}}'
+    # shellcheck disable=SC2016 # for the pipeline's shell
+    write_case 'pipeline: ctx-instr "$CTX_POLICY" | ctx-pack | ctx-call' 'The answer names no price.'
+    mkdir elsewhere
+    cd elsewhere
+    local options=(--base-url "$MOCK" --judge "$FIXTURES/ci/judge.sh --model gpt-4o" ../c.yaml)
+    expect 1 ctx-eval --replay tapes "${options[@]}"
+    assert_has out 'record this request'
+    [ ! -s ../mock.log ]
+    expect 0 ctx-eval --record tapes "${options[@]}"
+    assert_json ../mock.log '.[1].body | contains("The claim: The answer names no price.") and contains("in five days")'
+    expect 0 ctx-eval --replay tapes "${options[@]}"
+    assert_eq 2 "$(wc -l <../mock.log)"
+}
+
+test_the_reason_for_a_failure_follows_much_noise() {
+    outcome errors 'pipeline: "seq 99999 >&2; echo the disk is full >&2; exit 9"' 'contains: a'
+    assert_has out 'status 9: the disk is full'
+}
+
 test_flat_files() {
     write_case '' ''
     printf '\357\273\277Question;Expected Answer;Response;Evidence\r\n"Refunds; when?";007;It is 007.;docs/refunds.md\r\n\r\nRefunds?;007;7;\r\n' >q.csv
     printf '{"question":"Refunds?","answer":1.10,"response":"1.10"}\n{"task":"Refunds?","contains":["sixty"]}' >q.jsonl
     expect 1 ctx-eval --format stream --defaults c.yaml q.csv q.jsonl
     assert_eq 'true false true false' "$(values result ok out)"
+    printf 'Our questions\n\nQuestion,# Owner,Contains\nRefunds?,Sales,five days\nRefunds?,,sixty\n' >q.csv
+    expect 1 ctx-eval --defaults c.yaml q.csv
+    assert_eq $'ok 1 - Refunds?\nnot ok 2 - Refunds? (2)' "$(grep 'ok [12]' out)"
+    echo '{"kind":"begin"}' >q.jsonl
+    expect_error 2 'this is a stream' ctx-eval --audit q.jsonl
     printf 'question,answr\nq,a\n' >q.csv
-    expect_error 2 "q.csv:1: unknown key 'answr'" ctx-eval q.csv
+    expect_error 2 "q.csv:1: unknown column 'answr'" ctx-eval q.csv
     printf 'question,answer\nq,a,b\n' >q.csv
     expect_error 2 'q.csv:2: cell 3 has no heading' ctx-eval q.csv
 }
@@ -170,16 +205,43 @@ test_baselines() {
     assert_has out 'regression: mean tokens'
     assert_has r.xml 'failures="1"'
     expect 0 ctx-eval --baseline base.json --tolerance 10 c.yaml
+    cp base.json before
     outcome failed '' 'contains: sixty' --baseline base.json --tolerance 10 --known-failures --write-baseline base.json
+    cmp before base.json
+    outcome failed '' 'contains: sixty' --write-baseline base.json
     expect 0 ctx-eval --baseline base.json --known-failures c.yaml
     expect 1 ctx-eval --baseline base.json c.yaml
     echo '{"kind":"baseline","v":1,"cases":[{"name":"gone","ok":true,"tokens":5}]}' >base.json
     expect 1 ctx-eval --baseline base.json --known-failures c.yaml
     assert_has out 'gone passed, and now is missing'
     echo '{"kind":"baseline","v":2}' >base.json
-    expect_error 2 newer ctx-eval --baseline base.json c.yaml
-    expect_error 2 newer ctx-eval --write-baseline base.json c.yaml
+    expect_error 6 newer ctx-eval --baseline base.json c.yaml
+    expect_error 6 newer ctx-eval --write-baseline base.json c.yaml
     assert_has base.json '"v":2'
+    cp c.yaml d.yaml
+    expect_error 2 'will not replace it' ctx-eval --write-baseline c.yaml d.yaml
+    cmp c.yaml d.yaml
+}
+
+test_a_new_row_renames_no_case_in_a_baseline() {
+    write_case '' ''
+    printf '%s\n' question,contains 'Refunds?,five days' 'Shipping?,sixty' >q.csv
+    expect 1 ctx-eval --defaults c.yaml --write-baseline new/base.json --junit reports/r.xml q.csv
+    sed -i '1a Returns?,30 days' q.csv
+    expect 0 ctx-eval --defaults c.yaml --baseline new/base.json --known-failures q.csv
+}
+
+test_the_first_baseline_recording_and_snapshot_still_open() {
+    cp -R "$FIXTURES/formats/." .
+    expect 0 ctx-eval --replay recording-1 --baseline baseline-1.json cases-1.yaml
+    assert_has out 'baseline: passed 1 -> 1, mean tokens'
+    expect 0 ctx-check --response recording-1/*.json pack-1.jsonl
+    sed -i 's/"v":1/"v":2/' recording-1/*.json
+    expect_error 6 'upgrade ctx' ctx-check --response recording-1/*.json pack-1.jsonl
+    sed -i '1s/1/2/' snapshot-1.snap
+    expect 1 ctx-eval --update-snapshots cases-1.yaml
+    assert_has out 'a newer snapshot'
+    assert_has snapshot-1.snap 'ctx-snapshot 2'
 }
 
 test_reports_keep_text_as_text() {
@@ -202,6 +264,10 @@ test_totals() {
         and .quality.retrieval_recall == 0.5 and .quality.citation_coverage == 0.5 and .safety.stale_source_rate == 0.5
         and .memory == {recall: 1, false_memory_rate: 0.5, stale_memory_rate: 0, deletion: 1}
         and .latency.mean_case_ms == null and .model == "gpt-4o" and .tokenizer == "o200k_base"'
+    outcome failed 'response: "Soon [chunk:nope]."' 'contains: five days'
+    assert_eq 1 "$(values totals safety.hallucinated_citation_rate out)"
+    outcome passed 'response: "Soon [chunk:nope]."' 'answer_fails: hallucinated_citation'
+    assert_eq null "$(values totals safety.hallucinated_citation_rate out)"
 }
 
 test_logs_and_corrections() {
@@ -225,6 +291,10 @@ test_sweep_names_the_smallest_context_that_passes() {
     assert_json out 'map(select(.passed == 1)) | min_by(.mean_tokens).smallest'
     expect 1 ctx-eval --sweep k=1,2 c.yaml
     assert_has out 'smallest context that passes: none'
+    echo '  - {case: two, task: Refunds, fixture: {budget: 5}, assertions: [exit: 4]}' >>c.yaml
+    expect 0 ctx-eval --sweep k=8 --sweep budget=2000 c.yaml
+    expect 0 ctx-eval --sweep k=8,1 --at-least 0.5 c.yaml
+    assert_has out 'smallest context that passes: k=1'
     expect_error 2 'budget must be a whole number' ctx-eval --sweep budget=lots c.yaml
 }
 

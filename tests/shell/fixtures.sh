@@ -16,6 +16,11 @@ test_the_suite_passes_the_same_way_on_any_number_of_jobs() {
     cmp one out
 }
 
+test_a_sweep_of_the_suite_finds_a_smaller_context() {
+    expect 0 ctx-eval --sweep k=2,4 --sweep budget=2000 "$FIXTURES/support/cases.yaml"
+    assert_has out 'smallest context that passes: k=2'
+}
+
 test_the_suite_needs_only_the_core_programs() {
     mkdir -p core/bin
     cp "$BUILD"/bin/ctx-{instr,retrieve,remember,pack,eval} core/bin

@@ -1,6 +1,6 @@
 /* A folder of responses, each in a file named after its pack's hash. ctx-call(1) has the format. */
-#ifndef CTX_CALL_RECORDING_H
-#define CTX_CALL_RECORDING_H
+#ifndef CTX_MODEL_RECORDING_H
+#define CTX_MODEL_RECORDING_H
 
 #include "stream/pack.h"
 #include "stream/response.h"
@@ -16,5 +16,9 @@ bool recording_write(Arena *arena, const char *folder, const Pack *pack, const R
 
 bool recording_read(Arena *arena, const char *folder, const Pack *pack, Response *response,
                     Error *err);
+
+/* The response of a recording that has been read from `path`, whichever pack it answers. */
+bool recording_response(Arena *arena, const Json *recording, const char *path, Response *response,
+                        Error *err);
 
 #endif

@@ -1,5 +1,4 @@
-/* Judging assertions; assertion.c reads them. */
-#include "eval/assertion.h"
+#include "eval/hearing.h"
 
 #include "base/regex.h"
 #include "eval/judge.h"
@@ -27,23 +26,35 @@ static bool find_pattern(Arena *arena, const char *pattern, unsigned flags, cons
     return ok;
 }
 
+/* The size of the space at `text`, or 0. Spreadsheets and models both write the no-break ones. */
+static size_t space_at(const char *text)
+{
+    return str_starts(text, "\u00a0")   ? 2
+           : str_starts(text, "\u202f") ? 3
+                                        : isspace((unsigned char)*text) != 0;
+}
+
 /* Whole words in any case, so that `no` is not in "know", nor `1.1` in "1.10". */
 static const char *words_pattern(Arena *arena, const char *text)
 {
-    Span words = span_trim(span_of(text));
     Buf pattern = buf_new(arena);
-    for (size_t i = 0; i < words.size; i++) {
-        unsigned char c = (unsigned char)words.data[i];
-        if (i == 0 && isalnum(c))
+    unsigned char last = 0;
+    bool gap = false;
+    for (size_t space; *text; text += space ? space : 1) {
+        unsigned char c = (unsigned char)*text;
+        if ((space = space_at(text))) {
+            gap = last;
+            continue;
+        }
+        if (!last && isalnum(c))
             buf_add(&pattern, isdigit(c) ? "(?<!\\w|\\d[.,])" : "\\b");
-        if (isspace(c))
-            buf_add(&pattern, isspace((unsigned char)words.data[i - 1]) ? "" : "\\s+");
-        else
-            buf_format(&pattern, "%s%c", ispunct(c) ? "\\" : "", c);
-        if (i == words.size - 1 && isalnum(c))
-            buf_add(&pattern, isdigit(c) ? "(?!\\w|[.,]\\d)" : "\\b");
+        buf_format(&pattern, "%s%s%c", gap ? "[\\h\\v]+" : "", ispunct(c) ? "\\" : "", c);
+        last = c;
+        gap = false;
     }
-    return pattern.data;
+    if (isalnum(last))
+        buf_add(&pattern, isdigit(last) ? "(?!\\w|[.,]\\d)" : "\\b");
+    return last ? pattern.data : "(*FAIL)";
 }
 
 static const char *answer_text(const Context *context)

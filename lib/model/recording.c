@@ -1,4 +1,4 @@
-#include "call/recording.h"
+#include "model/recording.h"
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -55,6 +55,18 @@ static bool damaged(const char *cause, Error *err)
     return FAIL(err, STATUS_FAILED, "damaged", "%s; record it again", cause);
 }
 
+bool recording_response(Arena *arena, const Json *recording, const char *path, Response *response,
+                        Error *err)
+{
+    if (!check_version(recording, path, err))
+        return false;
+    if (json_number(json_get(recording, "v")) < 1)
+        return damaged(str_format(arena, "%s: not a recording", path), err);
+    return record_read(arena, &response_type, json_get(recording, "response"), (Place){path, 0},
+                       response, err) ||
+           damaged(err->message, err);
+}
+
 bool recording_read(Arena *arena, const char *folder, const Pack *pack, Response *response,
                     Error *err)
 {
@@ -65,14 +77,9 @@ bool recording_read(Arena *arena, const char *folder, const Pack *pack, Response
     const Json *recording = json_read_file(arena, path, err);
     if (!recording)
         return err->status == STATUS_INPUT && damaged(err->message, err);
-    if (!check_version(recording, path, err))
+    if (!recording_response(arena, recording, path, response, err))
         return false;
-    if (json_number(json_get(recording, "v")) < 1 ||
-        !str_equal(json_string(json_get(recording, "pack")), pack->hash))
-        return damaged(str_format(arena, "%s: not a recording of this pack", path), err);
-    if (!record_read(arena, &response_type, json_get(recording, "response"), (Place){path, 0},
-                     response, err))
-        return damaged(err->message, err);
     response->pack = pack->hash;
-    return true;
+    return str_equal(json_string(json_get(recording, "pack")), pack->hash) ||
+           damaged(str_format(arena, "%s: not a recording of this pack", path), err);
 }
