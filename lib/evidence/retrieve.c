@@ -164,7 +164,7 @@ static void add_meaning(const Retrieval *retrieval, HitList *hits)
         meanings[count] = hits->items[i]->meaning.value;
         count += hits->items[i]->meaning.set;
     }
-    fuse_scores(words, meanings, count, fused);
+    fuse_scores(words, meanings, count, embedder_weight(retrieval->retriever->embedder), fused);
     const double *scores = retrieval->options->rank == RANK_VECTORS ? meanings : fused;
     for (size_t i = 0; i < hits->count; i++) {
         Hit *hit = hits->items[i];

@@ -194,7 +194,7 @@ static bool rank(Ranking *r, Error *err)
     } else if (meaning) {
         const double *words = scores;
         scores = NEW_ARRAY(r->arena, double, r->tools.count);
-        fuse_scores(words, meaning, r->tools.count, scores);
+        fuse_scores(words, meaning, r->tools.count, embedder_weight(r->choice->embedder), scores);
     }
     for (size_t i = 0; i < r->tools.count; i++)
         r->tools.items[i].score = scores[i] > 0 ? score_of(scores[i]) : (Score){0};

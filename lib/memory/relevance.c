@@ -168,14 +168,14 @@ static bool embed_the_rest(Scan *scan, Store *store, const Request *request, Mea
     return true;
 }
 
-static void score_meaning(const Scan *scan, RecallRank rank)
+static void score_meaning(const Scan *scan, RecallRank rank, double weight)
 {
     size_t count = scan->candidates->count;
     double *words = NEW_ARRAY(scan->arena, double, count);
     double *fused = NEW_ARRAY(scan->arena, double, count);
     for (size_t i = 0; i < count && rank != RANK_VECTORS; i++)
         words[i] = scan->candidates->items[i].score;
-    fuse_scores(words, scan->cosines.items, count, fused);
+    fuse_scores(words, scan->cosines.items, count, weight, fused);
     for (size_t i = 0; i < count; i++)
         scan->candidates->items[i].score = fused[i];
 }
@@ -249,7 +249,7 @@ bool relevance_score(Arena *arena, Store *store, const Request *request, RecallR
     if (scan.vector && !embed_the_rest(&scan, store, request, meaning, err))
         return false;
     if (scan.vector && meaning->embedder)
-        score_meaning(&scan, rank);
+        score_meaning(&scan, rank, embedder_weight(meaning->embedder));
     credit_neighbours(arena, candidates);
     scale_to_best(candidates);
     return true;

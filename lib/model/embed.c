@@ -80,6 +80,13 @@ const EmbedderSpec *embedder_spec(const Embedder *embedder)
     return &embedder->spec;
 }
 
+/* A static model cannot see word order, and alone it ranks well below words. A server's model reads
+ * whole sentences, and is about their equal. */
+double embedder_weight(const Embedder *embedder)
+{
+    return embedder->local ? 0.25 : 0.6;
+}
+
 static bool normalize(const EmbedderSpec *spec, float *vector, Error *err)
 {
     double squares = 0;

@@ -22,6 +22,9 @@ Embedder *embedder_open(Arena *arena, const EmbedderSpec *spec, Error *err);
 /* With an absolute location. A server's dimension is known after its first answer. */
 const EmbedderSpec *embedder_spec(const Embedder *embedder);
 
+/* How much its cosines count against words in a hybrid score, from 0 to 1. */
+double embedder_weight(const Embedder *embedder);
+
 /* `count` vectors, one after another, each of length 1, or all zero for a text that says nothing.
  * It batches and retries, and cuts a text that is too long for the model. */
 const float *embedder_embed(Embedder *embedder, Arena *arena, const Span *texts, size_t count,

@@ -1,20 +1,24 @@
 #include "rank/fuse.h"
 
-#define MEANING_WEIGHT 0.5
+/* Quantised vectors that have nothing in common still give a cosine of a few thousandths. */
+#define COSINE_NOISE 0.01
 
-void fuse_scores(const double *words, const double *meaning, size_t count, double *fused)
+static double highest(const double *scores, size_t count)
 {
-    double best_words = 0;
-    double nearest = -1;
-    double farthest = 1;
+    double best = 0;
+    for (size_t i = 0; i < count; i++)
+        best = scores[i] > best ? scores[i] : best;
+    return best;
+}
+
+void fuse_scores(const double *words, const double *meaning, size_t count, double weight,
+                 double *fused)
+{
+    double best_words = highest(words, count);
+    double nearest = highest(meaning, count);
     for (size_t i = 0; i < count; i++) {
-        best_words = words[i] > best_words ? words[i] : best_words;
-        nearest = meaning[i] > nearest ? meaning[i] : nearest;
-        farthest = meaning[i] < farthest ? meaning[i] : farthest;
-    }
-    for (size_t i = 0; i < count; i++) {
-        double by_words = best_words > 0 ? words[i] / best_words : 0;
-        double by_meaning = nearest > farthest ? (meaning[i] - farthest) / (nearest - farthest) : 1;
-        fused[i] = (1 - MEANING_WEIGHT) * by_words + MEANING_WEIGHT * by_meaning;
+        double by_words = words[i] > 0 ? words[i] / best_words : 0;
+        double by_meaning = meaning[i] > COSINE_NOISE ? meaning[i] / nearest : 0;
+        fused[i] = (1 - weight) * by_words + weight * by_meaning;
     }
 }

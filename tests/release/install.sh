@@ -10,10 +10,11 @@ unpack() {
 # The main job, by the programs under a prefix and nothing else.
 run_main_job() {
     cp -R "$FIXTURES/support" example
-    (cd example && PATH=$1/bin:/usr/bin:/bin && ctx-remember import --store m.db <memory.jsonl &&
-        ctx-instr policy.yaml --task 'How long do refunds take?' --tenant acme --user ana |
-        ctx-retrieve docs | ctx-remember recall --store m.db |
-            ctx-pack --model gpt-4o --budget 3000) >out
+    env -C example PATH="$1/bin:/usr/bin:/bin" sh -e >out <<'END'
+ctx-remember import --store m.db <memory.jsonl >/dev/null
+ctx-instr policy.yaml --task 'How long do refunds take?' --tenant acme --user ana |
+    ctx-retrieve docs | ctx-remember recall --store m.db | ctx-pack --model gpt-4o --budget 3000
+END
     assert_json out 'any(.kind == "pack" and .exact and (.body | tostring | contains("five days")))'
 }
 

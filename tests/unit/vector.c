@@ -80,7 +80,23 @@ TEST(fusion_prefers_what_both_measures_like)
     const double words[] = {8, 7, 0, 0};
     const double meaning[] = {0.1, 0.7, 0.8, 0.1};
     double fused[4];
-    fuse_scores(words, meaning, 4, fused);
+    fuse_scores(words, meaning, 4, 0.5, fused);
     ck_assert(fused[1] <= 1 && fused[1] > fused[0] && fused[1] > fused[2]);
     ck_assert(fused[0] > fused[3] && fused[2] > fused[3] && fused[3] >= 0);
+}
+
+TEST(fusion_weighs_shares_of_the_best_and_ignores_opposites)
+{
+    const double words[] = {8, 2, 0};
+    const double meaning[] = {-0.3, 0.2, 0.4};
+    double fused[3];
+    fuse_scores(words, meaning, 3, 0.25, fused);
+    ck_assert_double_eq_tol(fused[0], 0.75, 1e-12);
+    ck_assert_double_eq_tol(fused[1], 0.3125, 1e-12);
+    ck_assert_double_eq_tol(fused[2], 0.25, 1e-12);
+
+    const double no_words[] = {0, 0, 0};
+    const double unrelated[] = {0.003, -0.5, 0};
+    fuse_scores(no_words, unrelated, 3, 0.25, fused);
+    ck_assert(fused[0] == 0 && fused[1] == 0 && fused[2] == 0);
 }
