@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -76,6 +77,29 @@ def report(what: str, figure: str, target: str = "", met: bool = True) -> None:
 
 def corpus_files() -> list[Path]:
     return sorted(path for path in CORPUS.rglob("*") if path.is_file())
+
+
+def corpus_chunks() -> list[dict]:
+    """The speed corpus as ctx-index cuts it at 64 tokens."""
+    return records(run(["search_bench", "chunks", CORPUS, 64]), "chunk")
+
+
+def multiply(documents: list[dict], times: int, rng: random.Random) -> list[dict]:
+    """More chunks, each the first half of one and the second half of another, so few are copies."""
+    more = list(documents)
+    for first in documents * (times - 1):
+        head, tail = first["text"].split(" "), rng.choice(documents)["text"].split(" ")
+        more.append({**first, "text": " ".join(head[: len(head) // 2] + tail[len(tail) // 2 :])})
+    return more
+
+
+def write_documents(documents: list[dict]) -> Path:
+    """A JSON-lines source in which each document's id is its place in the list."""
+    path = SCRATCH / "chunks.jsonl"
+    with path.open("w") as out:
+        for number, document in enumerate(documents):
+            print(json.dumps({"id": number, **document}, ensure_ascii=False), file=out)
+    return path
 
 
 def offline_tiktoken() -> None:

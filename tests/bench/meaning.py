@@ -1,23 +1,21 @@
 """How much of the exact top 10 by cosine the quantised search keeps, on the speed corpus."""
 
-import json
 import random
 
 import numpy as np
-from common import CORPUS, SCRATCH, records, report, run, static_model
+from common import SCRATCH, corpus_chunks, records, report, run, static_model, write_documents
 from model2vec import StaticModel
 
 
 def main() -> None:
-    chunks = records(run(["search_bench", "chunks", CORPUS, 64]), "chunk")
+    chunks = corpus_chunks()
     texts = sorted({chunk["text"] for chunk in chunks})
     headings = sorted({(chunk.get("title") or "").split(" > ")[-1] for chunk in chunks})
     queries = random.Random(1).sample(
         [h for h in headings if h.isascii() and h.count(" ") > 2], 500
     )
 
-    lines, index = SCRATCH / "meaning.jsonl", SCRATCH / "meaning.db"
-    lines.write_text("".join(json.dumps({"id": i, "text": t}) + "\n" for i, t in enumerate(texts)))
+    lines, index = write_documents([{"text": text} for text in texts]), SCRATCH / "meaning.db"
     run(["ctx-index", "--rebuild", "--embed", static_model(), "-o", index, lines])
     model = StaticModel.from_pretrained(static_model(), quantize_to="float32")
     vectors = model.encode(texts, normalize=True)

@@ -104,10 +104,7 @@ def cold_queries(index: Path, *options: str) -> tuple[float, float, float]:
 def compare(documents: list[dict], queries: list[str]) -> float:
     """Reports one size, and returns its time as a whole process."""
     size = f"{len(documents):,} chunks"
-    lines, index = SCRATCH / "chunks.jsonl", SCRATCH / "chunks.db"
-    with lines.open("w") as out:
-        for number, document in enumerate(documents):
-            print(json.dumps({"id": number, **document}, ensure_ascii=False), file=out)
+    lines, index = common.write_documents(documents), SCRATCH / "chunks.db"
     build = race({"": ["ctx-index", "--rebuild", "-j", 2, "-o", index, lines]}, 3)[""]
     start = time.perf_counter()
     peer = build_tantivy(documents)
@@ -184,28 +181,20 @@ def compare_quality(folder: Path) -> None:
     report(f"{folder.name}: nDCG@10 of the top 10", figure, "equal or better", ours >= max(peers))
 
 
-def multiply(documents: list[dict], times: int, rng: random.Random) -> list[dict]:
-    """More chunks, each the first half of one and the second half of another, so few are copies."""
-    more = list(documents)
-    for first in documents * (times - 1):
-        head, tail = first["text"].split(" "), rng.choice(documents)["text"].split(" ")
-        more.append({**first, "text": " ".join(head[: len(head) // 2] + tail[len(tail) // 2 :])})
-    return more
-
-
 def main() -> None:
     measure_folder()
-    documents = common.records(run(["search_bench", "chunks", CORPUS, 64]), "chunk")
+    documents = common.corpus_chunks()
     rng = random.Random(1)
     headings = sorted({(document.get("title") or "").split(" > ")[-1] for document in documents})
     queries = [text for text in headings if text.isascii() and 3 <= len(content_words(text)) <= 10]
     queries = QUESTIONS + rng.sample(queries, 300)
     small = compare(documents, queries)
     if os.environ.get("SCALES") != "1":
-        growth = compare(multiply(documents, 10, rng), queries) / small
+        growth = compare(common.multiply(documents, 10, rng), queries) / small
         report("a query at ten times the size", f"{growth:.1f} times", "at most 10", growth <= 10)
     for name in ("scifact", "cranfield"):
         compare_quality(common.data(name))
 
 
-main()
+if __name__ == "__main__":
+    main()
