@@ -82,6 +82,8 @@ static bool check_usage(const Run *run, Error *err)
         {(scoring || sweeping || audit) &&
              (settings.junit || settings.baseline || settings.write_baseline),
          "--junit and baselines do not go with --score, --sweep or --audit"},
+        {settings.filter && settings.write_baseline,
+         "a baseline holds every case, so --write-baseline does not go with --filter"},
         {sweeping && settings.trial.update_snapshots, "a sweep cannot update snapshots"},
         {(settings.known_failures || settings.tolerance > 0) && !settings.baseline,
          "--known-failures and --tolerance need --baseline"},

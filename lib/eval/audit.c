@@ -299,6 +299,9 @@ static void judge_cases(Arena *arena, const ResultList *cases, Audit *audit)
     if (!varied)
         audit->points[POINT_VARIETY].problem =
             "no two passing cases pack different evidence under one policy";
+    const char *fault = results_first_fault(arena, cases, OUTCOME_FAILED);
+    if (fault)
+        LIST_PUSH(arena, &audit->warnings, (Finding){"failing_cases", fault});
     if (cases->count < LEAST_CASES)
         LIST_PUSH(arena, &audit->warnings,
                   (Finding){"few_cases", str_format(arena, "%zu cases, fewer than %d", cases->count,

@@ -91,14 +91,17 @@ static const char *default_name(const Suite *suite, const Case *item, size_t num
                : name;
 }
 
-/* A baseline knows a case by its name, so the name must tell it from all others. */
+/* A baseline knows a case by its name, so the name must tell it from all others and, as far as it
+ * can, be the same from any folder. */
 static bool claim_name(Suite *suite, Case *item, Error *err)
 {
     const char *name = item->name, *with_file = qualified(suite->arena, item, name);
     if (!map_add(&suite->names, span_of(with_file)))
         return FAIL_AT(err, item->place, "bad_case", "a second case named '%.80s'", name);
-    if (!map_add(&suite->names, span_of(name)))
-        item->name = with_file;
+    if (map_add(&suite->names, span_of(name)))
+        return true;
+    name = str_format(suite->arena, "%s: %s", path_name(suite->arena, item->place.file), name);
+    item->name = map_add(&suite->names, span_of(name)) ? name : with_file;
     return true;
 }
 

@@ -155,7 +155,7 @@ bool fixture_set_text(Arena *arena, Fixture *fixture, const char *option, const 
     Place place = {option, 0};
     Yaml *value = NEW(arena, Yaml);
     *value = yaml_scalar(NULL, equals + 1, place);
-    if (equals[1] == '[' || equals[1] == '{') {
+    if (equals[1] == '[' || equals[1] == '{' || str_equal(equals + 1, "null")) {
         const Yaml *parsed = yaml_parse(arena, span_of(equals + 1), place, err);
         if (!parsed)
             return false;

@@ -84,7 +84,7 @@ FixtureKey fixture_key(const char *name);
 /* Checks the value's shape and sets it; a null unsets. */
 bool fixture_set(Arena *arena, Fixture *fixture, FixtureKey key, const Yaml *value, Error *err);
 
-/* From KEY=VALUE, as `option` gave it. The value is YAML if it opens with a bracket or a brace. */
+/* From KEY=VALUE, as `option` gave it. A value in brackets or braces, or `null`, is YAML. */
 bool fixture_set_text(Arena *arena, Fixture *fixture, const char *option, const char *setting,
                       Error *err);
 

@@ -112,6 +112,16 @@ void result_measure(Arena *arena, Result *result, const Context *context,
         tally_response(tally, context);
 }
 
+const char *results_first_fault(Arena *arena, const ResultList *results, Outcome least)
+{
+    for (size_t i = 0; i < results->count; i++) {
+        const Result *result = &results->items[i];
+        if (result->outcome >= least && result->failures.count)
+            return str_format(arena, "%s: %s", result->name, result->failures.items[0].message);
+    }
+    return NULL;
+}
+
 static const char *join_distinct(Arena *arena, Strings *names)
 {
     strings_sort_unique(names);

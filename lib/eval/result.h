@@ -72,6 +72,9 @@ void result_fail(Arena *arena, Result *result, Outcome outcome, Failure failure)
 void result_measure(Arena *arena, Result *result, const Context *context,
                     const Staleness *staleness, bool leaked);
 
+/* "CASE: why" for the first result that is at least as bad as `least`, or NULL. */
+const char *results_first_fault(Arena *arena, const ResultList *results, Outcome least);
+
 typedef struct {
     size_t counts[OUTCOME_COUNT];
     Tally tally;

@@ -64,6 +64,7 @@ bool sweep_run(Arena *arena, Suite *suite, const TrialOptions *options, const St
         }
         ResultList results = suite_run(scratch, suite, options);
         point.totals = results_total(arena, &results);
+        point.first_error = results_first_fault(arena, &results, OUTCOME_ERROR);
         LIST_PUSH(arena, &sweep->points, point);
         arena_reset(scratch);
     }
@@ -84,6 +85,8 @@ void sweep_table(const Sweep *sweep, Buf *out)
         buf_format(out, "%8.3f  %11.1f  %6zu  %s\n", accuracy(point), mean_tokens(point),
                    point->totals.counts[OUTCOME_ERROR],
                    strings_join(out->arena, &point->settings, " "));
+        if (point->first_error)
+            tap_comment(out, point->first_error);
     }
     buf_format(out, "smallest context that passes: %s\n",
                sweep->smallest ? strings_join(out->arena, &sweep->smallest->settings, " ")
@@ -97,6 +100,7 @@ void sweep_records(const Sweep *sweep, Buf *out)
         record_open(out, "sweep");
         json_put_strings(out, "settings", &point->settings);
         json_put_bool(out, "smallest", point == sweep->smallest);
+        json_put_string(out, "first_error", point->first_error);
         totals_put(&point->totals, out);
         record_close(out);
     }

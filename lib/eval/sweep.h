@@ -7,6 +7,7 @@
 typedef struct {
     Strings settings; /* KEY=VALUE */
     Totals totals;
+    const char *first_error; /* or NULL */
 } SweepPoint;
 
 typedef struct {

@@ -231,6 +231,15 @@ test_a_new_row_renames_no_case_in_a_baseline() {
     expect 0 ctx-eval --defaults c.yaml --baseline new/base.json --known-failures q.csv
 }
 
+test_a_baseline_is_the_same_from_any_folder_and_holds_every_case() {
+    write_case '' 'contains: five days'
+    cp c.yaml d.yaml
+    expect 0 ctx-eval --write-baseline base.json c.yaml d.yaml
+    cd docs
+    expect 0 ctx-eval --baseline ../base.json ../c.yaml ../d.yaml
+    expect_error 2 'holds every case' ctx-eval --filter d.yaml --write-baseline ../base.json ../?.yaml
+}
+
 test_the_first_baseline_recording_and_snapshot_still_open() {
     cp -R "$FIXTURES/formats/." .
     expect 0 ctx-eval --replay recording-1 --baseline baseline-1.json cases-1.yaml
@@ -296,6 +305,8 @@ test_sweep_names_the_smallest_context_that_passes() {
     expect 0 ctx-eval --sweep k=8,1 --at-least 0.5 c.yaml
     assert_has out 'smallest context that passes: k=1'
     expect_error 2 'budget must be a whole number' ctx-eval --sweep budget=lots c.yaml
+    expect 1 ctx-eval --sweep k=1 --set model=null c.yaml
+    grep -q '^# one: status 2: .*--model' out
 }
 
 run_tests
