@@ -6,8 +6,10 @@
 #include <string.h>
 
 enum {
-    STEP_LIMIT = 10 * 1000 * 1000, /* in one search, and more for a long text */
+    STEP_LIMIT = 10 * 1000 * 1000, /* beyond those that the bytes searched allow */
     STEPS_PER_BYTE = 100,          /* beyond one for each byte of the pattern */
+    BYTES_PER_STEP = 8,            /* that a repeat runs over */
+    LONG_TEXT = 32 * 1024,
     HEAP_LIMIT_KIB = 64 * 1024,
 };
 
@@ -16,6 +18,8 @@ struct Regex {
     pcre2_code *counting; /* the same, calling out at every step; made when it is first needed */
     uint32_t options;
     uint32_t steps_per_byte;
+    int64_t spare_steps; /* shared by all searches, so that many cannot each take the limit */
+    bool hot;
     pcre2_match_data *data;
     pcre2_match_context *limits;
     const char *pattern;
@@ -65,6 +69,8 @@ Regex *regex_compile(Arena *arena, const char *pattern, unsigned flags, Place pl
     *regex = (Regex){.code = code,
                      .options = options_for(flags),
                      .steps_per_byte = STEPS_PER_BYTE + (uint32_t)strlen(pattern),
+                     .spare_steps = STEP_LIMIT,
+                     .hot = flags & REGEX_HOT,
                      .data = pcre2_match_data_create(REGEX_GROUPS, NULL),
                      .limits = pcre2_match_context_create(NULL),
                      .pattern = str_copy(arena, pattern),
@@ -74,7 +80,7 @@ Regex *regex_compile(Arena *arena, const char *pattern, unsigned flags, Place pl
         arena_exhausted();
     pcre2_set_match_limit(regex->limits, regex->steps_per_byte);
     pcre2_set_heap_limit(regex->limits, HEAP_LIMIT_KIB);
-    if (flags & REGEX_HOT)
+    if (regex->hot)
         pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
     return regex;
 }
@@ -85,14 +91,24 @@ static int search(Regex *regex, const pcre2_code *code, Span text, size_t offset
                        regex->data, regex->limits);
 }
 
-static int take_step(pcre2_callout_block *block, void *steps_left)
+typedef struct {
+    int64_t steps_left;
+    size_t position;
+} Meter;
+
+static int take_step(pcre2_callout_block *block, void *context)
 {
-    (void)block;
-    return --*(int64_t *)steps_left < 0 ? PCRE2_ERROR_MATCHLIMIT : 0;
+    Meter *meter = context;
+    size_t from = meter->position;
+    meter->position = block->current_position;
+    size_t run = meter->position > from ? meter->position - from : 0;
+    meter->steps_left -= 1 + (int64_t)(run / BYTES_PER_STEP);
+    return meter->steps_left < 0 ? PCRE2_ERROR_MATCHLIMIT : 0;
 }
 
-/* PCRE2's own limit starts afresh at each place in the text, so it is kept low. A search that needs
- * more at some place is done again here, under a limit on all of it. */
+/* PCRE2's own limit starts afresh at each place in the text, so it is kept low, and it takes a
+ * repeat of any length for one step. A search that needs more at some place, or whose text is long,
+ * is done here, under a limit on all of it. */
 static int search_counting(Regex *regex, Span text, size_t offset)
 {
     int cause;
@@ -100,23 +116,29 @@ static int search_counting(Regex *regex, Span text, size_t offset)
     if (!regex->counting)
         regex->counting = pcre2_compile((PCRE2_SPTR)regex->pattern, PCRE2_ZERO_TERMINATED,
                                         regex->options | PCRE2_AUTO_CALLOUT, &cause, &where, NULL);
-    int64_t steps_left = STEP_LIMIT + (int64_t)(text.size - offset) * regex->steps_per_byte;
-    pcre2_set_callout(regex->limits, take_step, &steps_left);
+    Meter meter = {regex->spare_steps + (int64_t)(text.size - offset) * regex->steps_per_byte,
+                   offset};
+    pcre2_set_callout(regex->limits, take_step, &meter);
     pcre2_set_match_limit(regex->limits, STEP_LIMIT);
     /* The calls can make a pattern too large to compile. */
     int groups =
         search(regex, regex->counting ? regex->counting : regex->code, text, offset, PCRE2_NO_JIT);
     pcre2_set_callout(regex->limits, NULL, NULL);
     pcre2_set_match_limit(regex->limits, regex->steps_per_byte);
+    /* What the text after a match allows is for the next search. */
+    size_t rest = groups >= 0 ? text.size - pcre2_get_ovector_pointer(regex->data)[1] : 0;
+    int64_t spare = meter.steps_left - (int64_t)rest * regex->steps_per_byte;
+    regex->spare_steps = spare < STEP_LIMIT ? spare : STEP_LIMIT;
     return groups;
 }
 
 bool regex_find(Regex *regex, Span text, size_t offset, RegexMatch *match, Error *err)
 {
     text.data = text.data ? text.data : "";
-    int groups = search(regex, regex->code, text, offset, 0);
+    bool counted = !regex->hot && text.size - offset > LONG_TEXT;
+    int groups = counted ? 0 : search(regex, regex->code, text, offset, 0);
     /* Machine code also has a small fixed stack; the interpreter's is on the heap. */
-    if (groups == PCRE2_ERROR_MATCHLIMIT || groups == PCRE2_ERROR_JIT_STACKLIMIT)
+    if (counted || groups == PCRE2_ERROR_MATCHLIMIT || groups == PCRE2_ERROR_JIT_STACKLIMIT)
         groups = search_counting(regex, text, offset);
     *match = (RegexMatch){.found = groups >= 0};
     if (groups < 0 && groups != PCRE2_ERROR_NOMATCH)

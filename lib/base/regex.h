@@ -1,4 +1,4 @@
-/* Perl-style patterns over UTF-8 text, by PCRE2, with a bound on the work of each search.
+/* Perl-style patterns over UTF-8 text, by PCRE2, with a bound on the work of their searches.
  * A Regex lives in its arena and belongs to one thread. */
 #ifndef CTX_BASE_REGEX_H
 #define CTX_BASE_REGEX_H
