@@ -24,14 +24,42 @@ typedef struct {
     Error *err;
 } Scanner;
 
+/* What people write that JSON lacks. */
+static const char *habit_at(const Scanner *s)
+{
+    static const struct {
+        const char *start, *cause;
+    } habits[] = {{"//", "JSON has no comments"},
+                  {"/*", "JSON has no comments"},
+                  {"#", "JSON has no comments"},
+                  {"```", "a Markdown code fence; remove it"},
+                  {"NaN", "JSON has no NaN"},
+                  {"Infinity", "JSON has no Infinity"},
+                  {"'", "JSON's strings take double quotes"}};
+    Span rest = {s->text.data + s->at, s->text.size - s->at};
+    for (size_t i = 0; i < COUNT_OF(habits); i++) {
+        size_t size = strlen(habits[i].start);
+        if (rest.size >= size && memcmp(rest.data, habits[i].start, size) == 0)
+            return habits[i].cause;
+    }
+    Span before = span_trim((Span){s->text.data, s->at});
+    bool closes = rest.size && (*rest.data == '}' || *rest.data == ']');
+    return closes && before.size && before.data[before.size - 1] == ','
+               ? "a comma after the last item"
+               : NULL;
+}
+
 static bool refuse(const Scanner *s, const char *cause)
 {
+    const char *habit = habit_at(s);
     size_t line_start = s->at;
     while (line_start && s->text.data[line_start - 1] != '\n')
         line_start--;
     return FAIL_AT(s->err, place_within(s->start, s->text, s->at), "bad_json",
                    "not valid JSON at column %zu: %s", s->at - line_start + 1,
-                   s->at < s->text.size ? cause : "it ends too soon");
+                   s->at == s->text.size ? "it ends too soon"
+                   : habit               ? habit
+                                         : cause);
 }
 
 /* The text holds no NUL, so that can stand for its end. */

@@ -26,8 +26,8 @@ static Place place_of(const Loader *l, yaml_mark_t mark)
     return (Place){l->start.file, (l->start.line ? l->start.line : 1) + mark.line};
 }
 
-/* libyaml's words do not say which character it is, and these two cannot be seen. */
-static const char *unseen_cause(Span text, size_t problem_line)
+/* libyaml's words do not say which character it is, and some cannot be seen. */
+static const char *likely_cause(Span text, size_t problem_line)
 {
     Span line = {0};
     for (size_t number = 0; number <= problem_line && span_next(&text, '\n', &line); number++) {
@@ -36,6 +36,8 @@ static const char *unseen_cause(Span text, size_t problem_line)
     }
     while (line.size && *line.data == ' ')
         line = (Span){line.data + 1, line.size - 1};
+    if (line.size >= 3 && memcmp(line.data, "```", 3) == 0)
+        return "; remove the Markdown code fence";
     return line.size && *line.data == '\t' ? "; indent with spaces, not tabs" : "";
 }
 
@@ -56,7 +58,7 @@ static bool advance(Loader *l)
                                                   place_of(l, p->context_mark).line)
                                      : "";
     return FAIL_AT(l->err, place, "bad_yaml", "not valid YAML: %s%s%s", p->problem, context,
-                   unseen_cause(text, p->problem_mark.line));
+                   likely_cause(text, p->problem_mark.line));
 }
 
 static bool too_deep(const Loader *l, Place place)

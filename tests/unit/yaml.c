@@ -39,6 +39,7 @@ TEST(refuses_what_libyaml_would_accept)
         {"a: !important rule", "in quotes"},
         {"a: 1\n\tb: 2\n", "in.yaml:2: not valid YAML"},
         {"a:\n\t- b\n", "spaces, not tabs"},
+        {"```yaml\na: 1\n```\n", "code fence"},
         {"a:\u00a01\nb: 2\n", "no-break space"},
         {"a: 1\nb: \x01\n", "in.yaml:2: not valid YAML"},
     };
