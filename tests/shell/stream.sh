@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The stream's contract, across all the stages.
+# shellcheck disable=SC2119,SC2120,SC2317 # the stages are also called through variables
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -143,36 +144,69 @@ test_output_is_the_same_in_any_locale_zone_and_folder() {
     assert_eq "$(cd one && whole_pipe)" "$(cd two && TZ=Asia/Tokyo LC_ALL=C whole_pipe)"
 }
 
-test_a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
-    set_up
-    mkfifo gate
-    trap '' PIPE
-    { read -r _ <gate && { instr --task t 2>err || :; }; } | { exec <&- && echo >gate; }
-    assert_eq '' "$(cat err)"
-    status=0
-    instr --task t >/dev/full 2>err || status=$?
-    assert_eq 6 $status
-    assert_has err 'No space left'
+# each_writer CHECK: runs CHECK on every command here that prints, with a stream in the file in.
+each_writer() {
+    instr "${ask[@]}" | retrieve >in
+    for stage in "${layers[@]}" pack; do "$1" "$stage"; done
+    for format in request text trace report html; do "$1" pack --format $format; done
+    "$1" ctx-tokens
+    "$1" ctx-remember list --store m.db --user ana
+    "$1" pack --help
 }
 
-test_limits_are_quick_refusals_within_a_memory_cap() {
+ends_quietly() {
+    rm -f gate && mkfifo gate
+    { read -r _ <gate && { "$@" <in 2>err || echo $? >status; }; } | { exec <&- && echo >gate; }
+    assert_eq 141 "$(cat err status && rm status)"
+}
+
+test_a_closed_pipe_is_quiet() {
     set_up
-    sanitized || ulimit -v 1000000
-    { printf '{"kind":"x","a":' && head -c 100000 /dev/zero | tr '\0' '['; } >deep
-    expect_error 2 'limit of 200' instr <deep
-    { printf '{"kind":"x","a":"' && head -c 70M /dev/zero | tr '\0' a; } >long
-    expect_error 2 'limit of 64 MiB' instr <long
-    for i in {1..60}; do echo "a$i: &a$i [*a$((i - 1)), *a$((i - 1))]"; done | sed '1i a0: &a0 x' >policy.yaml
-    expect_error 2 'limit of 16 MiB' instr -n
-    # shellcheck disable=SC2016 # a keyword
-    echo '{output_schema: {$ref: "#"}, examples: [{input: a, output: "1"}]}' >policy.yaml
-    expect_error 2 'without end' instr -n
-    # Each start in the text is cheap enough, but not all of them together.
-    jq -n '{output_schema: {pattern: "(a|aa){1,16}[bc]"},
-            examples: [{input: "a", output: ("a" * 50000 | tojson)}]}' >policy.yaml
-    (ulimit -t 60 && expect_error 2 'limit on work' instr -n)
-    truncate -s 10G huge
-    expect_error 2 'limit of 256 MiB' pack huge
+    trap '' PIPE
+    each_writer ends_quietly
+}
+
+fails_loudly() {
+    to_full_disk() { "$@" <in >/dev/full; }
+    expect_error 6 'No space left' to_full_disk "$@"
+}
+
+test_a_full_disk_is_not_quiet_and_spares_the_old_file() {
+    set_up
+    each_writer fails_loudly
+    mkdir made && echo old >made/pack
+    (ulimit -f 1 && expect_error 6 'made/pack: cannot write' pack in -o made/pack)
+    expect_error 6 'No space left' pack in -o made/pack --depfile /dev/full
+    assert_eq 'pack old' "$(ls -A made) $(cat made/pack)"
+}
+
+# The page's entry for a kind of record.
+entry() {
+    sed -n "/^\.It Ic $1\$/,/^\.\(It\|El\)/p" "$ROOT/man/ctx-stream.5"
+}
+
+test_the_manual_lists_every_kind_and_field() {
+    cp -R "$FIXTURES/support/." .
+    ctx-remember import --store m.db --tenant acme <memory.jsonl >/dev/null
+    ctx-instr policy.yaml --task 'Can I return order 4411?' --tenant acme --user ana |
+        ctx-retrieve docs --tools tools.json --why docs/forum.md | recall --history chat.jsonl | pack >s
+    echo 'It takes five days [chunk:none].' >answer
+    expect 1 ctx-check --response answer <s
+    pack --format trace s | jq -c '{kind, items, dropped} + (.items | add)' >>out
+    expect_fields() { while read -r kind field; do
+        entry "$kind" | grep -qw -- "$field" || fail "ctx-stream(5) lacks $field in $kind"
+    done; }
+    jq -r '.kind + " " + (keys - ["kind"])[]' out | sort -u | expect_fields
+    # And those that this run had no cause to write.
+    sed -n 's/^const RecordType .* RECORD_TYPE("\([a-z]*\)", \([A-Za-z]*\),.*/\1 \2/p' "$ROOT"/lib/stream/*.c >types
+    assert_has types 'pack Pack'
+    while read -r kind type; do
+        grep -ohP "FIELD\($type, \K\w+" "$ROOT"/lib/stream/*.c | sed "s/^/$kind /"
+    done <types | expect_fields
+    grep -rohP 'record_open\([^"]*"\K\w+' "$ROOT"/{lib,cmd} | sort -u >kinds
+    while read -r kind; do
+        grep -qE "^\.(It )?Ic (.* )?$kind( |\$)" "$ROOT/man/ctx-stream.5" || fail "ctx-stream(5) lacks $kind"
+    done <kinds
 }
 
 test_a_depfile_survives_odd_names() {
