@@ -84,6 +84,11 @@ static bool build(Run *run, Packing *packing, Error *err)
 {
     if (!pack_build(run->arena, &run->input, &settings, packing, err))
         return false;
+    const char *meant;
+    const Record *stray = pack_misspelt_kind(&run->input, &meant);
+    if (stray)
+        run_warn(run, "%s:%zu: a record of kind '%s' is not packed; did you mean %s?",
+                 stray->place.file, stray->place.line, stray->kind, meant);
     const Model *model = &packing->limits.model;
     for (size_t i = 0; i < model->files.count; i++)
         run_depends_on(run, model->files.items[i]);

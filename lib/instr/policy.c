@@ -6,6 +6,8 @@
 #include "instr/conflict.h"
 #include "instr/reader.h"
 
+#include <strings.h>
+
 static bool load_each(Policy *policy, const Strings *paths, bool trusted, Error *err)
 {
     Arena *arena = policy->arena;
@@ -68,6 +70,22 @@ bool domain_applies(const char *own, const char *domain)
     return !own || str_equal(own, domain);
 }
 
+/* Any domain may have no rules, but one that differs only in case loses them by a slip. */
+static void warn_of_other_case(Policy *policy, const char *domain)
+{
+    for (size_t i = 0; domain && i < policy->instructions.count; i++) {
+        const Instruction *rule = &policy->instructions.items[i];
+        if (rule->domain && !str_equal(rule->domain, domain) && !strcasecmp(rule->domain, domain)) {
+            LIST_PUSH(
+                policy->arena, &policy->warnings,
+                str_format(policy->arena,
+                           "%s:%zu: domain: the rules of '%s' do not apply to '%s'; case matters",
+                           rule->place.file, rule->place.line, rule->domain, domain));
+            return;
+        }
+    }
+}
+
 static void select_examples(Policy *policy, const char *domain)
 {
     ExampleList all = policy->examples;
@@ -92,6 +110,7 @@ static void select_examples(Policy *policy, const char *domain)
 bool policy_select(Policy *policy, const char *domain, const Earlier *earlier, Error *err)
 {
     Arena *arena = policy->arena;
+    warn_of_other_case(policy, domain);
     /* The earlier ones are in the stream already: they take part, and are not written again. */
     InstructionList all = {0};
     DroppedList theirs = {0};

@@ -4,6 +4,7 @@
 #include "pack/packer.h"
 #include "stream/instructions.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* In the order of the system message. */
@@ -38,13 +39,33 @@ static void take_schema(Packer *packer, Instruction *instruction)
                                        json_print(packer->arena, instruction->value));
 }
 
-/* Each item ends with the line breaks that part it from the next. One of several lines, such as a
- * Markdown file, has lists and headings of its own, so it is a paragraph and ends our list. */
+/* Whether some line is blank, or starts a heading, list, quotation, table or code block. */
+static bool has_markdown_blocks(Span text)
+{
+    for (Span line; span_next(&text, '\n', &line);) {
+        line = span_trim(line);
+        size_t digits = 0, marks = 0;
+        while (digits < line.size && isdigit((unsigned char)line.data[digits]))
+            digits++;
+        while (digits + marks < line.size &&
+               strchr(digits ? ".)" : "#-*+>|=", line.data[digits + marks]))
+            marks++;
+        size_t end = digits + marks;
+        if (!line.size || (marks && (end == line.size || line.data[end] == ' ')) ||
+            (line.size >= 3 && (!memcmp(line.data, "```", 3) || !memcmp(line.data, "~~~", 3))))
+            return true;
+    }
+    return false;
+}
+
+/* Each item ends with the line breaks that part it from the next. Its text is never indented, so
+ * one with lists or headings of its own, such as a Markdown file, ends our list and stands alone.
+ */
 static void add_instruction(Packer *packer, const Part *part, bool *in_list, const char *id,
                             Span text)
 {
     ItemList *items = &packer->sections[REGION_SYSTEM].items;
-    bool listed = part->heading && !memchr(text.data, '\n', text.size);
+    bool listed = part->heading && !has_markdown_blocks(text);
     bool continues = listed && *in_list;
     if (items->count) {
         Item *last = &items->items[items->count - 1];

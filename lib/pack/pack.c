@@ -3,6 +3,8 @@
 #include "pack/packer.h"
 
 #include <inttypes.h>
+#include <string.h>
+#include <strings.h>
 
 enum { CACHE_KEY_DIGITS = 32, GENTLE_ROUNDS = 3 };
 
@@ -15,6 +17,24 @@ static bool check_expected(Arena *arena, const Stream *stream, const Strings *ex
                         "%.60s was expected, but has not run on this stream", stages.items[i]);
     }
     return true;
+}
+
+const Record *pack_misspelt_kind(const Stream *stream, const char **meant)
+{
+    static const char *const kinds[] = {"instruction", "example", "evidence", "tool",
+                                        "memory",      "summary", "turn",     NULL};
+    for (size_t i = 0; i < stream->records.count; i++) {
+        const Record *record = &stream->records.items[i];
+        if (names_find(kinds, record->kind) >= 0)
+            continue;
+        Span given = span_trim(span_of(record->kind));
+        given.size -= strchr("sS.", given.data[given.size - 1]) != NULL;
+        for (const char *const *kind = kinds; (*meant = *kind); kind++) {
+            if (strlen(*kind) == given.size && !strncasecmp(*kind, given.data, given.size))
+                return record;
+        }
+    }
+    return NULL;
 }
 
 static bool open_tools(Packer *packer, Error *err)

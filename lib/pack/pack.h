@@ -55,6 +55,10 @@ typedef struct {
 bool pack_build(Arena *arena, const Stream *stream, const PackSettings *settings, Packing *packing,
                 Error *err);
 
+/* The first record whose kind differs from one that is packed, `*meant`, only by case, spaces, a
+ * plural or a stop; or NULL. */
+const Record *pack_misspelt_kind(const Stream *stream, const char **meant);
+
 /* The outputs. */
 void pack_write_records(Buf *out, const Packing *packing);
 void pack_write_request(Buf *out, const Packing *packing);

@@ -48,6 +48,10 @@ test_the_domain_selects_rules() {
     assert_lacks out 'Give advice.'
     echo '{"kind":"request","task":"hi","domain":"legal"}' | ctx-instr p/policy.yaml >out
     assert_json out 'any(.section == "forbidden" and .domain == "legal")'
+    expect_error 0 "'billing' do not apply to 'Billing'" ctx-instr p/policy.yaml -n --domain Billing
+    put twins.yaml 'domains: {Legal: [One.], legal: [Two.]}'
+    expect 1 ctx-instr --lint twins.yaml
+    assert_has out 'twins.yaml:1: domain:'
 }
 
 test_same_bytes_from_any_folder_and_however_saved() {

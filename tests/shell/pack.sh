@@ -178,9 +178,9 @@ test_the_shipped_table_knows_each_models_api_and_window() {
 	END
 }
 
-test_a_rule_of_several_lines_is_a_paragraph() {
-    jq -nc '{kind: "instruction", section: "rule", text: ("One.", "# Style\n\n- Tabs.", "Two.", "Three.")},
-            {kind: "instruction", section: "forbidden", text: ("Guess.", "Promise\na date.")}' >s
+test_a_rule_with_blocks_of_its_own_leaves_the_list() {
+    jq -nc '{kind: "instruction", section: "rule", text: ("One.", "# Style\n\n- Tabs.", "Two,\nwrapped.", "-5 is *cold*.", "- Bullet.")},
+            {kind: "instruction", section: "forbidden", text: ("Guess.", "Promise:\n1. a date.")}' >s
     ctx-pack -f system s >prompt
     diff - prompt <<-END
 		Rules:
@@ -191,15 +191,18 @@ test_a_rule_of_several_lines_is_a_paragraph() {
 		- Tabs.
 
 		Rules:
-		- Two.
-		- Three.
+		- Two,
+		wrapped.
+		- -5 is *cold*.
+
+		- Bullet.
 
 		Never do any of these:
 		- Guess.
 
 		Never do this:
-		Promise
-		a date.
+		Promise:
+		1. a date.
 	END
     assert_eq $((7 + $(head -c -1 prompt | ctx-tokens))) "$(ctx-pack s | values pack tokens)"
 }
@@ -232,6 +235,15 @@ test_the_system_message_needs_no_task() {
     start | sed -n 1p >s
     assert_eq 'You are a bot.' "$(ctx-pack --api anthropic -f system s)"
     expect_error 2 'nothing to ask' ctx-pack --api anthropic -f request s
+}
+
+test_a_misspelt_kind_gets_a_warning() {
+    start >s
+    for kind in Tool tools ' tool ' tool.; do
+        expect_error 0 "'$kind' is not packed; did you mean tool?" ctx-pack s - <<<"{\"kind\":\"$kind\"}"
+    done
+    expect 0 ctx-pack s - <<<'{"kind":"todo"}'
+    assert_eq '' "$(cat err)"
 }
 
 test_a_missing_policy_or_stage() {
