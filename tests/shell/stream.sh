@@ -205,7 +205,7 @@ test_the_manual_lists_every_kind_and_field() {
     done <types | expect_fields
     grep -rohP 'record_open\([^"]*"\K\w+' "$ROOT"/{lib,cmd} | sort -u >kinds
     while read -r kind; do
-        grep -qE "^\.(It )?Ic (.* )?$kind( |\$)" "$ROOT/man/ctx-stream.5" || fail "ctx-stream(5) lacks $kind"
+        [ -n "$(entry "$kind")" ] || fail "ctx-stream(5) lacks $kind"
     done <kinds
 }
 
