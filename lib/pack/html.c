@@ -2,6 +2,7 @@
 #include "pack/explain.h"
 
 #include <inttypes.h>
+#include <utf8proc.h>
 
 static const char head[] =
     "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
@@ -13,8 +14,8 @@ static const char head[] =
     "body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }\n"
     "h1 { font-size: 1.3rem } h2 { font-size: 1.1rem; margin-top: 2rem }\n"
     "h3 { font-size: .9rem; margin: 1.2rem 0 .3rem }\n"
-    "table { border-collapse: collapse } th, td { padding: .2rem 1rem .2rem .5rem; text-align: "
-    "left }\n"
+    "table { border-collapse: collapse; display: block; overflow-x: auto; overflow-wrap: normal }\n"
+    "th, td { padding: .2rem 1rem .2rem .5rem; text-align: left }\n"
     "th { border-bottom: 1px solid #8888; white-space: nowrap } .n { text-align: right; "
     "white-space: nowrap }\n"
     "a { color: inherit; white-space: nowrap } small { opacity: .75 }\n"
@@ -26,19 +27,39 @@ static const char head[] =
     "pre { margin: 0; white-space: pre-wrap; font-size: .85rem; unicode-bidi: plaintext }\n"
     ".system { --c: #3b6fd4 } .examples { --c: #56b4e9 } .tools { --c: #9467bd }\n"
     ".history { --c: #e69f00 } .metadata { --c: #8c7b6b } .memory { --c: #cc79a7 }\n"
-    ".evidence { --c: #009e73 } .task { --c: #d55e00 } .live { --c: #a8a800 }\n"
+    ".evidence { --c: #009e73 } .task { --c: #d55e00 } .live { --c: #a8a800 } .margin { --c: #bbb "
+    "}\n"
     "</style>\n";
+
+/* The model reads these, but a browser hides them or lets them reorder the text. */
+static bool is_unseen(int32_t code)
+{
+    static const int32_t ranges[][2] = {{0x01, 0x08},     {0x0B, 0x0C},     {0x0E, 0x1F},
+                                        {0x7F, 0x9F},     {0x200B, 0x200B}, {0x202A, 0x202E},
+                                        {0x2060, 0x2069}, {0xFEFF, 0xFEFF}, {0xE0000, 0xE007F}};
+    for (size_t i = 0; i < COUNT_OF(ranges) && code >= ranges[i][0]; i++) {
+        if (code <= ranges[i][1])
+            return true;
+    }
+    return false;
+}
 
 static void put_text(Buf *out, Span text)
 {
-    for (size_t i = 0; i < text.size; i++) {
-        char c = text.data[i];
-        const char *entity = c == '<'   ? "&lt;"
-                             : c == '>' ? "&gt;"
-                             : c == '&' ? "&amp;"
-                             : c == '"' ? "&quot;"
-                                        : NULL;
-        buf_add_span(out, entity ? span_of(entity) : (Span){&c, 1});
+    for (size_t at = 0, size; at < text.size; at += size) {
+        int32_t code;
+        ssize_t read =
+            utf8proc_iterate((const uint8_t *)text.data + at, (ssize_t)(text.size - at), &code);
+        size = read > 0 ? (size_t)read : 1;
+        const char *entity = code == '<'   ? "&lt;"
+                             : code == '>' ? "&gt;"
+                             : code == '&' ? "&amp;"
+                             : code == '"' ? "&quot;"
+                                           : NULL;
+        if (is_unseen(code))
+            buf_format(out, "<mark>U+%04" PRIX32 "</mark>", (uint32_t)code);
+        else
+            buf_add_span(out, entity ? span_of(entity) : (Span){text.data + at, size});
     }
 }
 
@@ -97,7 +118,7 @@ static void put_passage(Buf *out, Region region, const Item *item, const char *t
     if (item) {
         buf_add(out, "<small>");
         put_text(out, span_of(item->id));
-        buf_format(out, " · %" PRId64 " tokens", item->tokens);
+        buf_format(out, " · %" PRId64 " token%s", item->tokens, item->tokens == 1 ? "" : "s");
         if (item->score.set)
             buf_format(out, " · score %.4g", item->score.value);
         buf_add(out, "</small>");

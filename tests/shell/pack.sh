@@ -352,7 +352,7 @@ test_the_report_adds_up_and_shows_only_budgets_that_were_given() {
 }
 
 test_the_report_and_the_page_keep_text_as_text() {
-    { start 'task: "</pre><script>alert(1)</script>"' && chunk '<img src=x>' 1 900 &&
+    { start 'task: "</pre><script>alert(1)</script> \u202e退\udb40\udc41"' && chunk '<img src=x>' 1 900 &&
         echo '{"kind":"dropped","stage":"ctx-retrieve","id":"\u001b[2Jold","reason":"stale"}'; } >s
     ctx-pack -b 200 -f report s >table
     grep -q '^system  *5 .*█' table
@@ -360,6 +360,7 @@ test_the_report_and_the_page_keep_text_as_text() {
     grep -q '^<img src=x>  *evidence  *9[0-9][0-9]  *ctx-pack  *budget' table
     ctx-pack -b 200 -f html s >page
     assert_has page '&lt;script&gt;alert(1)'
+    assert_has page '<mark>U+202E</mark>退<mark>U+E0041</mark>'
     assert_lacks page '<script'
     assert_lacks page '<img'
 }
