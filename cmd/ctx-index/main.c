@@ -37,6 +37,8 @@ static bool read_sources(Run *run, size_t first, IndexUpdate *update, Error *err
     update->rebuild = settings.rebuild;
     for (size_t i = first; i < run->operands.count; i++) {
         Source source = source_from_operand(run->arena, run->operands.items[i]);
+        if (is_url(source.path))
+            return url_refuse(source.path, "a source is a file or a folder; download it", err);
         source.tenant = settings.tenant;
         source.capped = settings.authority != NULL;
         if (source.capped)
@@ -72,7 +74,7 @@ static bool build(Run *run, Error *err)
         return FAIL_USAGE(err, "give the index and its sources, as in: ctx-index -o docs.db docs/");
     if (settings.add && settings.rebuild)
         return FAIL_USAGE(err, "give --add or --rebuild, not both");
-    if (!read_sources(run, 0, &update, err) ||
+    if (!index_check_scheme(index, err) || !read_sources(run, 0, &update, err) ||
         !index_back_end(index)->update(run->arena, index, &update, &report, err))
         return false;
     indexing_warn_skipped(run, &report.skipped, false);

@@ -9,7 +9,16 @@
 
 bool index_is_remote(const char *location)
 {
-    return is_opensearch_url(location) || is_server_url(location);
+    return is_url(location);
+}
+
+bool index_check_scheme(const char *location, Error *err)
+{
+    return !index_is_remote(location) || is_opensearch_url(location) ||
+           url_refuse(location,
+                      "unknown scheme; an index on a server is "
+                      "opensearch+https://HOST:PORT/NAME, as in ctx-servers(7)",
+                      err);
 }
 
 const IndexBackEnd *index_back_end(const char *location)

@@ -77,8 +77,10 @@ struct Index {
     EmbedderSpec model; /* no location if it has no vectors */
 };
 
-/* An http or https URL, as against a path. */
+/* A URL of any scheme, as against a path. It may hold a password, so no message quotes it whole. */
 bool index_is_remote(const char *location);
+/* Fails for a URL that no back end serves. */
+bool index_check_scheme(const char *location, Error *err);
 const IndexBackEnd *index_back_end(const char *location);
 
 /* Fails if the index at `location` has vectors from a model other than the `given` one. */

@@ -2,6 +2,8 @@
 
 #include "net/process.h"
 
+#include <string.h>
+
 #define LABEL "--rerank"
 
 static bool bad_answer(Error *err, size_t line, const char *cause)
@@ -60,6 +62,13 @@ static const double *rerank_by_command(Arena *arena, const char *command, const 
                    read_scores(arena, output, items, scores, err)
                ? scores
                : NULL;
+}
+
+bool rerank_check(const char *reranker, Error *err)
+{
+    bool opens_with_url = str_starts(reranker + strcspn(reranker, ": \t\n="), "://");
+    return !opens_with_url || is_server_url(reranker) ||
+           url_refuse(reranker, "unknown scheme; a rerank server is at http or https", err);
 }
 
 const double *rerank(Arena *arena, const RetrieveOptions *options, const char *query,

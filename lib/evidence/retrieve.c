@@ -34,6 +34,8 @@ Retriever *retriever_open(Arena *arena, const RetrieveOptions *given, Error *err
     options->count = options->count ? options->count : DEFAULT_EVIDENCE_COUNT;
     options->rerank_depth = options->rerank_depth ? options->rerank_depth : DEFAULT_RERANK_DEPTH;
     read->chunk_tokens = read->chunk_tokens ? read->chunk_tokens : DEFAULT_CHUNK_TOKENS;
+    if (options->rerank && !rerank_check(options->rerank, err))
+        return NULL;
     if (options->rank == RANK_WORDS)
         options->indexing.model = (EmbedderSpec){0};
     return shelves_from(arena, options, &retriever->shelves, err) ? retriever : NULL;

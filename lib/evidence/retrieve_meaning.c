@@ -43,10 +43,10 @@ static bool shared_model(const RetrieveOptions *options, const ShelfList *shelve
     for (size_t i = 0; i < shelves->count; i++) {
         const Shelf *shelf = shelves->items[i];
         const EmbedderSpec *model = &shelf->index->model;
-        const char *path = shelf->update.sources.items[0].path;
         if (!model->location && required)
             return FAIL(err, STATUS_INPUT, "no_vectors",
-                        "%s: it has no vectors; index it with --embed, or use --rank words", path);
+                        "%s: it has no vectors; index it with --embed, or use --rank words",
+                        shelf->label);
         if (!model->dimension)
             continue;
         *first = *first ? *first : shelf;
@@ -54,7 +54,7 @@ static bool shared_model(const RetrieveOptions *options, const ShelfList *shelve
             model->dimension != (*first)->index->model.dimension)
             return FAIL(err, STATUS_INPUT, "model_mismatch",
                         "%s and %s have vectors from different models; use --rank words",
-                        (*first)->update.sources.items[0].path, path);
+                        (*first)->label, shelf->label);
     }
     return true;
 }
@@ -73,8 +73,7 @@ static Embedder *open_embedder(Retriever *retriever, const Shelf *shelf, Error *
     if (!wanted.model && is_server_url(wanted.location))
         wanted.model = recorded->model;
     const Embedder *given = embedder_open(retriever->arena, &wanted, err);
-    if (!given || !index_model_agrees(shelf->update.sources.items[0].path, recorded,
-                                      embedder_spec(given), err))
+    if (!given || !index_model_agrees(shelf->label, recorded, embedder_spec(given), err))
         return NULL;
     wanted.dimension = recorded->dimension;
     return embedder_open(retriever->arena, &wanted, err);

@@ -16,7 +16,8 @@ static Shelf *shelf_for(Arena *arena, ShelfList *shelves, const Source *source)
             return shelves->items[i];
     }
     Shelf *shelf = NEW(arena, Shelf);
-    *shelf = (Shelf){name, prebuilt ? source->path : NULL};
+    *shelf = (Shelf){name, prebuilt ? source->path : NULL,
+                     .label = opensearch_label(arena, source->path)};
     LIST_PUSH(arena, shelves, shelf);
     return shelf;
 }
@@ -30,6 +31,8 @@ static Strings route_names(Arena *arena, const char *route)
 static bool check_route(Arena *arena, const char *route, const ShelfList *shelves, Error *err)
 {
     Strings names = route_names(arena, route);
+    if (is_url(route))
+        return FAIL_USAGE(err, "--route takes the names of sources; give a URL as NAME=URL");
     if (!names.count)
         return FAIL_USAGE(err, "--route takes DOMAIN=NAME,..., not '%.60s'", route);
     for (size_t i = 0; i < names.count; i++) {
@@ -48,6 +51,8 @@ bool shelves_from(Arena *arena, const RetrieveOptions *options, ShelfList *shelv
     for (size_t i = 0; i < options->sources.count; i++) {
         Source source = source_from_operand(arena, options->sources.items[i]);
         /* Said now, even of a source that this request would not be routed to. */
+        if (!index_check_scheme(source.path, err))
+            return false;
         if (!index_is_remote(source.path) && access(source.path, F_OK) != 0)
             return FAIL_ERRNO(err, source.path, "open");
         Shelf *shelf = shelf_for(arena, shelves, &source);
@@ -97,8 +102,7 @@ static bool check_prebuilt(Arena *arena, const Shelf *shelf, const RetrieveOptio
     const char *language = options->indexing.language;
     if (language && !str_equal(language, shelf->index->language))
         return FAIL_USAGE(err, "%s: it was indexed as %s, not %s; leave out --language",
-                          opensearch_label(arena, shelf->location), shelf->index->language,
-                          language);
+                          shelf->label, shelf->index->language, language);
     if (!options->check_sources)
         return true;
     if (index_is_remote(shelf->location))

@@ -10,6 +10,7 @@ typedef struct {
     const char *location; /* of a prebuilt index */
     IndexUpdate update;   /* of a private one */
     Index *index;         /* NULL until it is opened */
+    const char *label;    /* for messages: its first path, or its URL without the password */
 } Shelf;
 
 typedef LIST(Shelf *) ShelfList;
