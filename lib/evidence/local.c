@@ -34,7 +34,8 @@ bool local_is_index(const char *path)
         return false;
     ssize_t size = read(fd, head, sizeof head);
     close(fd);
-    return size > 0 && (memmem(head, (size_t)size, magic, sizeof magic) ||
+    bool cut_off = size > 0 && (size_t)size < sizeof magic && !memcmp(head, magic, (size_t)size);
+    return size > 0 && (cut_off || memmem(head, (size_t)size, magic, sizeof magic) ||
                         memmem(head, (size_t)size, own_id, sizeof own_id));
 }
 

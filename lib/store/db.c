@@ -1,7 +1,6 @@
 #include "store/db.h"
 
 #include "base/map.h"
-#include "base/path.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -9,6 +8,7 @@
 #include <pthread.h>
 #include <sqlite3.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { BUSY_WAIT_MS = 30 * 1000, APPLICATION_ID_OFFSET = 68 };
@@ -240,6 +240,16 @@ static bool read_version(Db *db, int64_t *version, Error *err)
                 format->name, (int)*version, format->version);
 }
 
+/* SQLite notices lost pages, but fills a part of the last with zeros. Call it within a transaction.
+ */
+static void check_length(Db *db)
+{
+    struct stat info;
+    int64_t page_size = read_number(db, "PRAGMA page_size");
+    if (page_size && stat(db->path, &info) == 0 && info.st_size % page_size)
+        db_damaged(db, "it is cut off");
+}
+
 static bool upgrade(Db *db, Error *err)
 {
     const DbFormat *format = db->format;
@@ -283,11 +293,12 @@ static Db *connect_to(Arena *arena, const char *name, const char *path, const Db
 
 static bool find_file(const char *path, const DbFormat *format, DbMode mode, Error *err)
 {
-    if (path_is_folder(path))
-        return FAIL(err, STATUS_FAILED, "wrong_format", "%s: a folder, not a ctx %s", path,
-                    format->name);
-    if (path_exists(path))
-        return true;
+    struct stat info;
+    /* SQLite takes a file of one byte for an empty one, and would write over it. */
+    if (stat(path, &info) == 0)
+        return (!S_ISDIR(info.st_mode) && info.st_size != 1) ||
+               FAIL(err, STATUS_FAILED, "wrong_format", "%s: %snot a ctx %s", path,
+                    S_ISDIR(info.st_mode) ? "a folder, " : "", format->name);
     int fd =
         open(path, O_RDONLY | O_CLOEXEC | (mode == DB_CREATE ? O_CREAT : 0), format->file_mode);
     if (fd >= 0)
@@ -311,6 +322,7 @@ Db *db_open(Arena *arena, const char *path, const DbFormat *format, DbMode mode,
     db_begin_read(db);
     if (!read_version(db, &version, err))
         return NULL;
+    check_length(db);
     /* A reader meets most pages once, and reusing a few is quicker than touching new memory. */
     if (mode == DB_READ)
         db_script(db, "PRAGMA cache_size=12");

@@ -110,6 +110,7 @@ test_what_is_not_ours_or_is_newer_is_left_untouched() {
         expect_error 6 'not a ctx index' ctx-index $flag -o other.db docs
         expect_error 6 'not a ctx index' ctx-index $flag -o notes docs
     done
+    for flag in --show --verify --check; do expect_error 6 'upgrade ctx' ctx-index $flag kb; done
     expect_error 6 'upgrade ctx' ask kb
     expect_error 6 'not a ctx index' ask other.db
     cksum kb other.db notes | cmp - before
@@ -162,38 +163,92 @@ test_damage_is_an_error_or_harmless() {
     ask bad.db | cmp - wanted
 }
 
-# fault_loop FAULT: strikes each write in turn, of a first build and then of an update.
+test_an_index_cut_off_anywhere_is_an_error() {
+    small_index
+    local size
+    size=$(stat -c %s kb)
+    for length in 1 2 15 16 71 100 $(seq 4096 4096 $((size - 1))) $((size - 1)); do
+        head -c "$length" kb >short
+        expect 6 ask short
+        expect 6 ctx-index --verify short
+        expect 6 ctx-index -o short docs
+        cmp short <(head -c "$length" kb)
+    done
+    ctx-index --rebuild -o short docs
+    cmp <(ask short) <(ask kb)
+    : >empty.db
+    expect 6 ask empty.db
+}
+
+# each_fault FAULT CHECK COMMAND...: strikes the command's first write, then its second, and so on,
+# each time in a fresh copy of the folder `before`, and runs CHECK with the command's status. A FAULT
+# that ends in + strikes every later write too.
+each_fault() {
+    local fault=${1%+} check=$2 call n status
+    for call in pwrite64 ftruncate fsync fdatasync unlink rename; do
+        for ((n = 1; ; n++)); do
+            rm -rf now && cp -a before now
+            status=0
+            (strace -o calls -e "trace=$call" -e "inject=$call:$fault:when=$n${1#"$fault"}" "${@:3}" >out || exit) 2>err || status=$?
+            grep -qE 'INJECTED|SIGKILL' calls || break
+            [[ $status =~ ^(0|6|137)$ ]] || fail "status $status at $call $n" "$(cat err)"
+            "$check" $status
+        done
+        [ $call != pwrite64 ] || ((n > 3))
+    done
+}
+
+is_old_or_new() {
+    if [ -e before/kb ] || [ -e now/kb ] || [ "$1" = 0 ]; then
+        ask now/kb >got
+        cmp -s got new || { [ "$1" != 0 ] && cmp got old; }
+        ctx-index --verify now/kb
+    fi
+    ctx-index -o now/kb docs
+    ask now/kb | cmp - new
+    assert_eq kb "$(ls now)"
+}
+
+is_never_old() {
+    [ "$1" != 0 ] || cmp out new
+    "${cached[@]}" | cmp - new
+}
+
+# fault_loop FAULT: on a first build, an update, a rebuild and the update of a private index.
 fault_loop() {
     sanitized && return
-    mkdir docs
-    echo '{"kind":"none"}' >old
-    for round in 1 2; do
-        random_docs $round 40 d >docs/d.jsonl
+    mkdir docs before
+    local round=0 cached=(ctx-retrieve --task 'late parcel refund' -k 5 -j 1 --cache-dir now/cache docs)
+    for flag in --add --add --rebuild; do
+        random_docs $((++round)) 40 d >docs/d.jsonl
         ask docs >new
-        for call in pwrite64 fsync fdatasync unlink rename; do
-            for ((n = 1; ; n++)); do
-                rm -f kb
-                [ ! -e before ] || cp before kb
-                (strace -o calls -e "trace=$call" -e "inject=$call:$1:when=$n" ctx-index -j 1 -o kb docs || :) 2>/dev/null
-                grep -qE 'INJECTED|SIGKILL' calls || break
-                [ ! -e kb ] || ask kb >got
-                [ ! -e kb ] || cmp -s got old || cmp got new
-                ctx-index -o kb docs
-                ask kb | cmp - new
-            done
-            [ $call != pwrite64 ] || ((n > 3))
-        done
-        cp kb before
+        each_fault "$1" is_old_or_new ctx-index -j 1 $flag -o now/kb docs
+        cp now/kb before
         mv new old
     done
+    "${cached[@]}" | cmp - old
+    cp -a now/cache before
+    random_docs 4 40 d >docs/d.jsonl
+    ask docs >new
+    each_fault "$1" is_never_old "${cached[@]}"
 }
 
 test_a_kill_leaves_the_old_or_the_new() {
     fault_loop signal=KILL
 }
 
+test_a_failed_write_leaves_the_old_or_the_new() {
+    fault_loop error=EIO
+}
+
 test_a_full_disk_leaves_the_old_or_the_new() {
-    fault_loop error=ENOSPC
+    fault_loop error=ENOSPC+
+}
+
+test_more_tenants_than_a_segment_has_labels() {
+    seq 70000 | sed 's/.*/{"id":"&","text":"refund","tenant":"t&"}/' >d.jsonl
+    ctx-index -o kb d.jsonl
+    for n in 1 65535 65536 70000; do assert_eq $n "$(found refund --tenant t$n kb)"; done
 }
 
 test_readers_and_writers_at_once() {
