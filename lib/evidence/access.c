@@ -12,6 +12,13 @@ Strings acl_read(Arena *arena, const Json *acl)
     return entries;
 }
 
+Strings domains_read(Arena *arena, const Strings *written)
+{
+    Strings domains = strings_split(arena, strings_join(arena, written, ","), ',');
+    strings_sort_unique(&domains);
+    return domains;
+}
+
 bool acl_entry_valid(const char *entry)
 {
     if (!str_starts(entry, "user:") && !str_starts(entry, "group:"))

@@ -8,6 +8,9 @@
  * entry. */
 Strings acl_read(Arena *arena, const Json *acl);
 
+/* Sorted, and divided at commas as an acl is. */
+Strings domains_read(Arena *arena, const Strings *written);
+
 /* "user:NAME" or "group:NAME". */
 bool acl_entry_valid(const char *entry);
 

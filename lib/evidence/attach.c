@@ -1,6 +1,7 @@
 #include "evidence/attach.h"
 
 #include "base/file.h"
+#include "base/utf8.h"
 #include "evidence/format.h"
 
 static bool read_attachment(Arena *arena, const char *path, const ReadOptions *options, Span *text,
@@ -10,8 +11,10 @@ static bool read_attachment(Arena *arena, const char *path, const ReadOptions *o
     if (!converters_load(arena, &options->converters, &converters, err))
         return false;
     const Converter *converter = converter_for(&converters, path);
-    return converter ? converter_run(arena, converter, path, text, err)
-                     : file_read_text(arena, path, text, err);
+    if (converter)
+        return converter_run(arena, converter, path, text, err);
+    return file_read_unpacked(arena, path, text, err) &&
+           utf8_to_text(arena, *text, file_label(path), text, err);
 }
 
 bool attach_file(Arena *arena, const char *operand, const ReadOptions *options, Evidence *evidence,
@@ -19,6 +22,8 @@ bool attach_file(Arena *arena, const char *operand, const ReadOptions *options, 
 {
     Source source = source_from_operand(arena, operand);
     Span text;
+    if (is_url(source.path))
+        return url_refuse(source.path, "an attachment is a file; download it, or pipe it in", err);
     if (!read_attachment(arena, source.path, options, &text, err))
         return false;
     if (!span_trim(text).size)

@@ -147,15 +147,18 @@ static bool read_text(const Reading *reading, Span *text)
     Arena *arena = reading->arena;
     size_t size = (size_t)reading->part->size;
     Span bytes;
-    if (!file_read_range(arena, reading->path, 0, size < SAMPLE_SIZE ? size : SAMPLE_SIZE, &bytes,
-                         reading->err))
+    bool sampled = size > SAMPLE_SIZE && !is_gzipped(reading->path);
+    if (is_gzipped(reading->path)
+            ? !file_read_unpacked(arena, reading->path, &bytes, reading->err)
+            : !file_read_range(arena, reading->path, 0, sampled ? SAMPLE_SIZE : size, &bytes,
+                               reading->err))
         return false;
     bool utf16 = str_starts(bytes.data, "\xff\xfe") || str_starts(bytes.data, "\xfe\xff");
     if (!utf16 && memchr(bytes.data, '\0', bytes.size))
         return FAIL_AT(reading->err, (Place){reading->path, 0}, "not_utf8",
                        "a binary file, not UTF-8 text; set a converter for its extension");
-    return size > SAMPLE_SIZE ? file_read_text(arena, reading->path, text, reading->err)
-                              : utf8_to_text(arena, bytes, reading->path, text, reading->err);
+    return sampled ? file_read_text(arena, reading->path, text, reading->err)
+                   : utf8_to_text(arena, bytes, reading->path, text, reading->err);
 }
 
 static const char *first_heading(const Outline *outline)
@@ -171,18 +174,18 @@ static const char *first_heading(const Outline *outline)
 static bool cut_file(const Reading *reading, Format format, Outline *outline, Document *document)
 {
     Arena *arena = reading->arena;
-    if (format == FORMAT_DATA) {
+    bool data = format == FORMAT_JSON || format == FORMAT_YAML;
+    if (data)
         openapi_cut(reading->reader->chunker, arena, outline->text, document);
-        if (document->chunks.count)
-            return true;
-        if (!json_may_be_text(arena, outline->text, reading->path, reading->err))
-            return false;
-    }
+    if (document->chunks.count)
+        return true;
+    if (!may_be_one_document(arena, outline->text, format, reading->path, reading->err))
+        return false;
     if (format == FORMAT_MARKDOWN)
         outline_markdown(arena, outline);
     else if (format == FORMAT_RST)
         outline_rst(arena, outline);
-    else if (format == FORMAT_CODE || format == FORMAT_DATA)
+    else if (format == FORMAT_CODE || data)
         outline_code(arena, outline);
     else if (format == FORMAT_PAGES)
         outline_pages(arena, outline);
@@ -206,8 +209,7 @@ static bool read_file(const Reading *reading, Format format, const Converter *co
         return false;
     if (converter)
         format = FORMAT_MARKDOWN;
-    bool prose = format == FORMAT_MARKDOWN || format == FORMAT_RST || format == FORMAT_TEXT;
-    if ((prose && !front_matter_take(arena, &outline, reading->path, &fields, err)) ||
+    if (!front_matter_take(arena, &outline, format, reading->path, &fields, err) ||
         !metadata_apply(arena, fields, reading->part, &document, err))
         return false;
     bool paged = converter && memchr(outline.text.data, '\f', outline.text.size);
@@ -224,20 +226,30 @@ static bool skip_file(const Reading *reading)
     return skip(reading);
 }
 
+static bool fetch_lines(const Reading *reading, const Converter *converter, Span *bytes)
+{
+    const FilePart *part = reading->part;
+    if (converter)
+        return converter_run(reading->arena, converter, reading->path, bytes, reading->err);
+    if (is_gzipped(reading->path))
+        return file_read_unpacked(reading->arena, reading->path, bytes, reading->err);
+    if ((size_t)part->size > FILE_SIZE_LIMIT)
+        return FAIL_AT(reading->err, (Place){reading->path, part->first_line}, "limit",
+                       "a line longer than the limit of %d MiB", LINE_SIZE_LIMIT >> 20);
+    return file_read_range(reading->arena, reading->path, part->offset, (size_t)part->size, bytes,
+                           reading->err);
+}
+
 bool document_read(DocumentReader *reader, Arena *arena, const FilePart *part,
                    DocumentList *documents, SkippedList *skipped, Error *err)
 {
     Reading reading = {reader, arena, part, part->file->path, documents, skipped, err};
     Format format = format_of(reading.path);
+    const Converter *converter = converter_for(&reader->converters, reading.path);
     if (format != FORMAT_LINES)
-        return read_file(&reading, format, converter_for(&reader->converters, reading.path)) ||
-               skip_file(&reading);
-
+        return read_file(&reading, format, converter) || skip_file(&reading);
     Span bytes;
-    if ((size_t)part->size > FILE_SIZE_LIMIT)
-        error_set_at(err, (Place){reading.path, part->first_line}, "limit",
-                     "a line longer than the limit of %d MiB", LINE_SIZE_LIMIT >> 20);
-    else if (file_read_range(arena, reading.path, part->offset, (size_t)part->size, &bytes, err))
+    if (fetch_lines(&reading, converter, &bytes))
         return read_lines(&reading, bytes);
     return !part->file->named && skip_file(&reading);
 }

@@ -18,7 +18,8 @@ static const struct {
     {FORMAT_MARKDOWN, "md markdown mdx mdown mkd qmd rmd md.txt"},
     {FORMAT_RST, "rst rest rst.txt"},
     {FORMAT_CSV, "csv tsv"},
-    {FORMAT_DATA, "json yaml yml"},
+    {FORMAT_JSON, "json"},
+    {FORMAT_YAML, "yaml yml"},
     {FORMAT_CODE,
      "c h cc cpp cxx hh hpp m mm cs java kt scala go rs zig swift dart py pyi rb pl pm "
      "php lua r jl js jsx mjs cjs ts tsx vue css scss sh bash zsh ps1 sql hs ml ex "
@@ -55,9 +56,39 @@ static bool has_extension(Span path, Span extension)
     return tail[-1] == '.' && strncasecmp(tail, extension.data, extension.size) == 0;
 }
 
-Format format_of(const char *path)
+/* An archive is no text, and may be large. */
+bool is_gzipped(const char *path)
 {
     Span name = span_of(path);
+    return has_extension(name, span_of("gz")) && !has_extension(name, span_of("tar.gz"));
+}
+
+static Span unpacked_name(const char *path)
+{
+    return (Span){path, strlen(path) - (is_gzipped(path) ? strlen(".gz") : 0)};
+}
+
+static bool unpack(Arena *arena, const char *path, Span *bytes, Error *err)
+{
+    Process gzip = {"gzip", .arguments = strings_split(arena, "gzip -dc", ' '), .input = *bytes,
+                    .timeout = CONVERTER_SECONDS};
+    ProcessResult result;
+    if (!process_run(arena, &gzip, &result, err))
+        return FAIL_AT(err, (Place){path, 0}, "bad_document", "%s", err->message);
+    *bytes = result.output;
+    return !result.status || FAIL_AT(err, (Place){path, 0}, "bad_document", "%s",
+                                     str_of(arena, span_trim(result.errors)));
+}
+
+bool file_read_unpacked(Arena *arena, const char *path, Span *bytes, Error *err)
+{
+    return file_read(arena, path, bytes, err) &&
+           (!is_gzipped(path) || unpack(arena, path, bytes, err));
+}
+
+Format format_of(const char *path)
+{
+    Span name = unpacked_name(path);
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         for (Span rest = span_of(formats[i].extensions), one; span_next(&rest, ' ', &one);) {
             if (has_extension(name, one))
@@ -85,10 +116,12 @@ bool converters_load(Arena *arena, const Strings *chosen, Converters *converters
 
 const Converter *converter_for(const Converters *converters, const char *path)
 {
-    Span name = span_of(path);
+    Span name = span_of(path), unpacked = unpacked_name(path);
     for (size_t i = 0; i < converters->count; i++) {
         const Converter *converter = &converters->items[i];
-        if (has_extension(name, span_of(converter->extension)))
+        Span extension = span_of(converter->extension);
+        if (has_extension(unpacked, extension) ||
+            (unpacked.size < name.size && has_extension(name, extension)))
             return converter->command[0] ? converter : NULL;
     }
     return NULL;
@@ -119,7 +152,8 @@ bool converter_run(Arena *arena, const Converter *converter, const char *path, S
                        .timeout = CONVERTER_SECONDS};
     /* Absolute, so that no name reads as an option. */
     LIST_PUSH(arena, &process.arguments, path_real(arena, path));
-    if (!file_read(arena, path, &process.input, err))
+    bool unpacks_itself = has_extension(span_of(path), span_of(converter->extension));
+    if (!(unpacks_itself ? file_read : file_read_unpacked)(arena, path, &process.input, err))
         return false;
     return process_filter(arena, &process, text, err) ||
            FAIL_AT(err, (Place){path, 0}, "bad_document", "%s", err->message);

@@ -9,13 +9,20 @@ typedef enum {
     FORMAT_MARKDOWN,
     FORMAT_RST,
     FORMAT_CODE,
-    FORMAT_DATA, /* JSON or YAML, which may describe an API */
+    FORMAT_JSON, /* this and YAML may describe an API */
+    FORMAT_YAML,
     FORMAT_CSV,
     FORMAT_LINES,
     FORMAT_PAGES, /* from a converter: text with a form feed after each page */
 } Format;
 
+/* The name of a gzipped file counts without its ".gz". */
 Format format_of(const char *path);
+
+bool is_gzipped(const char *path);
+
+/* The whole of a file, unpacked if it is gzipped. */
+bool file_read_unpacked(Arena *arena, const char *path, Span *bytes, Error *err);
 
 typedef struct {
     const char *extension; /* without its dot */
@@ -34,7 +41,7 @@ const Converter *converter_for(const Converters *converters, const char *path);
 
 bool converter_installed(Arena *arena, const Converter *converter);
 
-/* The file as Markdown, or as text with a form feed after each page. */
+/* The file as Markdown, as text with a form feed after each page, or again as JSON lines. */
 bool converter_run(Arena *arena, const Converter *converter, const char *path, Span *text,
                    Error *err);
 

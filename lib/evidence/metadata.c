@@ -34,17 +34,27 @@ static const Field declared_fields[] = {
     FIELD(Declared, expires_at, field_time),
 };
 
-/* What site generators call the date, the most telling first. */
-static const char *const date_keys[] = {"updated", "last_updated", "lastmod", "last_modified_at",
-                                        "date"};
+/* What site generators call the dates, the most telling first. */
+static const char *const date_keys[] = {"updated",          "last_updated", "lastmod",
+                                        "last_modified_at", "date",         NULL};
+static const char *const expiry_keys[] = {"expires", "expiryDate", "valid_until", NULL};
 
-/* Other systems' names for who may see a document. To pass over one would show it to everyone. */
+/* The letters of other names for who may see a document. To pass over one would show it to all. */
 static const struct {
-    const char *key, *ours;
+    const char *letters, *ours;
 } look_alikes[] = {
-    {"acl", "acl"},          {"acls", "acl"},        {"tenant", "tenant"},  {"tenants", "tenant"},
-    {"tenant_id", "tenant"}, {"tenantId", "tenant"}, {"tennant", "tenant"},
+    {"acl", "acl"},        {"acls", "acl"},        {"tenant", "tenant"},
+    {"tenants", "tenant"}, {"tenantid", "tenant"}, {"tennant", "tenant"},
 };
+
+static bool has_letters(const char *key, const char *letters)
+{
+    for (; *key; key++) {
+        if (isalnum((unsigned char)*key) && tolower((unsigned char)*key) != *letters++)
+            return false;
+    }
+    return !*letters;
+}
 
 /* Whether a line sets a key that limits who sees the document, or for how long. */
 static bool restricts(Span text)
@@ -96,16 +106,47 @@ static bool read_yaml(Arena *arena, Span matter, Place place, const Json **field
     return yaml_json(arena, root, fields, err);
 }
 
-bool front_matter_take(Arena *arena, Outline *outline, const char *file, const Json **fields,
-                       Error *err)
+static bool is_rule(Span line)
+{
+    for (size_t i = 0; i < line.size; i++) {
+        if (isalnum((unsigned char)line.data[i]))
+            return false;
+    }
+    return line.size >= 3 && memcmp(line.data, "---", 3) == 0;
+}
+
+/* Whether the text opens, past any HTML comments, with restrictions between two rules of any kind.
+ */
+static bool seems_restricted(Span text)
+{
+    const char *end = text.data + text.size, *close;
+    while ((text = span_trim(text)).size > 4 && memcmp(text.data, "<!--", 4) == 0 &&
+           (close = memmem(text.data, text.size, "-->", 3)))
+        text = (Span){close + 3, (size_t)(end - close) - 3};
+    Span line;
+    if (!span_next(&text, '\n', &line) || !is_rule(line))
+        return false;
+    for (const char *start = text.data; span_next(&text, '\n', &line) && span_trim(line).size;) {
+        if (is_rule(span_trim(line)))
+            return restricts((Span){start, (size_t)(line.data - start)});
+    }
+    return false;
+}
+
+bool front_matter_take(Arena *arena, Outline *outline, Format format, const char *file,
+                       const Json **fields, Error *err)
 {
     Span rest = outline->text, line = {0};
     Place place = {file, 0};
     while (!span_trim(line).size && span_next(&rest, '\n', &line))
         place.line++;
+    if (format != FORMAT_MARKDOWN && format != FORMAT_RST && format != FORMAT_TEXT)
+        return format == FORMAT_YAML || !seems_restricted(outline->text) ||
+               unreadable(place, "this format has none; give the source a --tenant", err);
     bool toml = span_is(span_trim(line), "+++");
     if (!toml && !span_is(span_trim(line), "---"))
-        return true;
+        return !seems_restricted(outline->text) ||
+               unreadable(place, "it must open the file, with a line of just ---", err);
 
     Span matter = rest;
     size_t lines = place.line;
@@ -145,14 +186,28 @@ static bool holds_restricted_document(const Json *value)
     return is_restricted_document(value);
 }
 
-bool json_may_be_text(Arena *arena, Span text, const char *file, Error *err)
+static const Json *data_of(Arena *arena, Span text, Format format, Place place)
 {
-    if (!memmem(text.data, text.size, "\"tenant\"", 8) &&
-        !memmem(text.data, text.size, "\"acl\"", 5))
+    Error malformed;
+    if (format != FORMAT_YAML)
+        return json_parse(arena, text, place, &malformed);
+    const Yaml *yaml = yaml_parse(arena, text, place, &malformed);
+    const Json *value;
+    return yaml && yaml_json(arena, yaml, &value, &malformed) ? value : NULL;
+}
+
+bool may_be_one_document(Arena *arena, Span text, Format format, const char *file, Error *err)
+{
+    Span content = span_trim(text);
+    bool data = format == FORMAT_JSON || format == FORMAT_YAML ||
+                (content.size &&
+                 (content.data[0] == '{' || (content.data[0] == '[' && format != FORMAT_MARKDOWN)));
+    if (!data ||
+        (!memmem(text.data, text.size, "tenant", 6) && !memmem(text.data, text.size, "acl", 3)))
         return true;
     Place place = {file, 0};
     Error not_json;
-    bool found = holds_restricted_document(json_parse(arena, text, place, &not_json));
+    bool found = holds_restricted_document(data_of(arena, text, format, place));
     for (JsonLines lines = json_lines(text, file); !found && json_lines_next(&lines);)
         found = is_restricted_document(json_lines_object(arena, &lines, &not_json));
     return !found || FAIL_AT(err, place, WITHHELD,
@@ -188,7 +243,7 @@ static bool check_look_alikes(const Json *fields, const Document *document, Erro
     JSON_EACH (member, json_type(fields) == JSON_OBJECT ? fields : NULL) {
         for (size_t i = 0; i < COUNT_OF(look_alikes); i++) {
             const char *ours = look_alikes[i].ours;
-            if (strcasecmp(json_key(member), look_alikes[i].key) == 0 && !json_missing(member) &&
+            if (has_letters(json_key(member), look_alikes[i].letters) && !json_missing(member) &&
                 (str_equal(ours, "acl") ? !document->restricted : !document->tenant))
                 return FAIL_AT(err, document->place, WITHHELD,
                                "its '%s' would restrict nothing; give '%s' at the top level",
@@ -210,6 +265,8 @@ static bool check_access(const Document *document, const Source *source, Error *
         return FAIL_AT(err, place, WITHHELD, "an empty acl admits nobody; fill it, or remove it");
     if (document->tenant && str_blank(document->tenant))
         return FAIL_AT(err, place, WITHHELD, "an empty tenant; name one, or remove the key");
+    if (document->tenant && span_trim(span_of(document->tenant)).size < strlen(document->tenant))
+        return FAIL_AT(err, place, WITHHELD, "its tenant has spaces around it; remove them");
     if (source->tenant && !str_equal(document->tenant, source->tenant))
         return FAIL_AT(err, place, WITHHELD,
                        "it names another tenant than its source's; move it to that tenant's");
@@ -226,10 +283,10 @@ static Authority authority_within(const char *claim, const Source *source)
 }
 
 /* These keys are not ours, so one that holds no date is passed over. */
-static Time customary_date(const Json *fields, Time otherwise)
+static Time customary_date(const Json *fields, const char *const *keys, Time otherwise)
 {
-    for (size_t i = 0; i < COUNT_OF(date_keys); i++) {
-        const char *text = json_string(json_get(fields, date_keys[i]));
+    for (; *keys; keys++) {
+        const char *text = json_string(json_get(fields, *keys));
         Time date;
         Error not_a_date;
         if (text && time_parse(text, &date, &not_a_date))
@@ -274,14 +331,15 @@ bool metadata_apply(Arena *arena, const Json *fields, const FilePart *part, Docu
         !check_look_alikes(json_get(fields, "metadata"), document, err))
         return false;
     strings_sort_unique(&document->acl);
-    strings_sort_unique(&declared.domain);
     document->title = short_title(arena, declared.title);
     document->source = declared.source ? declared.source : document->doc;
-    document->domains = declared.domain;
+    document->domains = domains_read(arena, &declared.domain);
     document->authority = authority_within(declared.authority, part->source);
-    document->updated_at =
-        declared.updated_at.set ? declared.updated_at : customary_date(fields, part->file->date);
-    document->expires_at = declared.expires_at;
+    document->updated_at = declared.updated_at.set
+                               ? declared.updated_at
+                               : customary_date(fields, date_keys, part->file->date);
+    document->expires_at = declared.expires_at.set ? declared.expires_at
+                                                   : customary_date(fields, expiry_keys, (Time){0});
     document->supersedes = with_neighbours(arena, declared.supersedes, document);
     document->series = declared.revision_of;
     return true;

@@ -174,7 +174,7 @@ static void add_overview(Api *api, const Yaml *root)
     if (!info)
         return;
     const char *title = text_of(info, "title");
-    api->document->title = title ? outline_title(api->arena, span_of(title)) : NULL;
+    api->document->title = str_blank(title) ? NULL : outline_title(api->arena, span_of(title));
     write_members(api, info, 0, false);
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (others[i])

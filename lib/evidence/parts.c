@@ -33,7 +33,7 @@ bool file_parts(Arena *arena, const Source *source, const SourceFile *file, File
 {
     FilePart part = {source, file, .first_line = 1};
     bool divides = file->size > PART_SIZE && format_of(file->path) == FORMAT_LINES &&
-                   access(file->path, R_OK) == 0;
+                   !file->converted && !is_gzipped(file->path) && access(file->path, R_OK) == 0;
     for (int64_t at = 0; divides && at + PART_SIZE < file->size; at += PART_SIZE) {
         Arena *scratch = arena_new();
         Span bytes = {"", 0};

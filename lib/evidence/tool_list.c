@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/yaml.h"
 #include "evidence/access.h"
+#include "evidence/format.h"
+#include "evidence/source.h"
 #include "stream/lines.h"
 
 #include <string.h>
@@ -106,6 +108,7 @@ static bool apply_rules(const Reader *reader, const Json *object, Tool *tool, bo
     if (!record_read(reader->arena, &rules_type, object, (Place){0}, &rules, err))
         return false;
     const Request *request = reader->request;
+    rules.domain = domains_read(reader->arena, &rules.domain);
     tool->required = tool->required || rules.always;
     *allowed =
         *allowed && (!rules.acl || admits(reader, rules.acl)) &&
@@ -187,12 +190,16 @@ bool tool_list_read(Arena *arena, const char *path, const Request *request, Tool
 {
     Reader reader = {arena, request, tools, {file_label(path), 0}, 0};
     Span text;
+    if (is_url(path))
+        return url_refuse(path, "a list of tools is a file; download it", err);
     if (!file_read_text(arena, path, &text, err))
         return false;
-    if (str_ends(path, ".jsonl"))
+    if (!span_trim(text).size)
+        return FAIL_AT(err, reader.place, "bad_tool", "it is empty, and not a list of tools");
+    if (format_of(path) == FORMAT_LINES)
         return read_lines(&reader, text, err);
     const Json *list = NULL;
-    if (str_ends(path, ".yaml") || str_ends(path, ".yml")) {
+    if (format_of(path) == FORMAT_YAML) {
         const Yaml *yaml = yaml_parse(arena, text, reader.place, err);
         if (!yaml || !yaml_json(arena, yaml, &list, err))
             return false;

@@ -49,6 +49,13 @@ static bool is_rst_label(Span line)
            !memmem(line.data, line.size, "::", 2);
 }
 
+/* A directive, a comment, a field or the body of one. */
+static bool is_rst_markup(Span line)
+{
+    return !line.size || strchr(" \t:", line.data[0]) ||
+           (line.size >= 2 && memcmp(line.data, "..", 2) == 0);
+}
+
 /* Styles rank in the order in which they first appear. */
 static int rst_level(int styles[HEADING_LEVELS], int style)
 {
@@ -82,19 +89,22 @@ void outline_rst(Arena *arena, Outline *outline)
     int styles[HEADING_LEVELS] = {0};
     bool may_open = true;
     Span labels = {0};
+    bool in_preamble = true; /* markup alone so far, which would make a chunk that says nothing */
     for (Span rest = outline->text, line, title; span_next(&rest, '\n', &line);) {
         bool blank = is_blank(line);
         int style = may_open && !blank ? take_rst_title(line, &rest, &title) : 0;
         if (style) {
+            size_t offset = in_preamble ? 0 : offset_of(outline, labels.data ? labels : line);
             LIST_PUSH(arena, &outline->blocks,
-                      (Block){BLOCK_HEADING, offset_of(outline, labels.data ? labels : line),
-                              outline_title(arena, title), rst_level(styles, style)});
+                      (Block){BLOCK_HEADING, offset, outline_title(arena, title),
+                              rst_level(styles, style)});
             LIST_PUSH(arena, &outline->blocks, (Block){BLOCK_PROSE, offset_of(outline, rest)});
         }
         bool label = !style && is_rst_label(line);
         if (!blank && !(label && labels.data))
             labels = label ? line : (Span){0};
         may_open = blank || label || style;
+        in_preamble = in_preamble && !style && is_rst_markup(line);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "base/buf.h"
 
 #include <cmark.h>
+#include <ctype.h>
 #include <string.h>
 
 typedef struct {
@@ -32,6 +33,16 @@ static void add_block(Reader *reader, int line, Block block)
     LIST_PUSH(reader->arena, &outline->blocks, block);
 }
 
+/* The lone sign that site generators put after a heading, as a link to it. */
+static bool is_permalink(cmark_node *text, cmark_node *heading)
+{
+    cmark_node *link = cmark_node_parent(text);
+    const char *url = cmark_node_get_url(link), *sign = cmark_node_get_literal(text);
+    return url && url[0] == '#' && link != cmark_node_first_child(heading) &&
+           link == cmark_node_last_child(heading) && strlen(sign) <= 4 &&
+           !isalnum((unsigned char)sign[0]);
+}
+
 static const char *heading_title(Arena *arena, cmark_node *heading)
 {
     Buf title = buf_new(arena);
@@ -39,7 +50,7 @@ static const char *heading_title(Arena *arena, cmark_node *heading)
     while (cmark_iter_next(walk) != CMARK_EVENT_DONE) {
         cmark_node *node = cmark_iter_get_node(walk);
         cmark_node_type type = cmark_node_get_type(node);
-        if (type == CMARK_NODE_TEXT || type == CMARK_NODE_CODE)
+        if ((type == CMARK_NODE_TEXT && !is_permalink(node, heading)) || type == CMARK_NODE_CODE)
             buf_add(&title, cmark_node_get_literal(node));
         else if (type == CMARK_NODE_SOFTBREAK || type == CMARK_NODE_LINEBREAK)
             buf_add_char(&title, ' ');
@@ -70,10 +81,17 @@ static void add_paragraph(Reader *reader, int first, int last)
     }
 }
 
+static bool is_comment(cmark_node *html)
+{
+    return str_starts(cmark_node_get_literal(html), "<!--");
+}
+
 static void add_node(Reader *reader, cmark_node *node, bool top)
 {
     int line = cmark_node_get_start_line(node);
     cmark_node_type type = cmark_node_get_type(node);
+    if (type == CMARK_NODE_HTML_BLOCK && !reader->outline->blocks.count && is_comment(node))
+        return;
     if (type == CMARK_NODE_HEADING && top)
         add_block(reader, line,
                   (Block){BLOCK_HEADING, .title = heading_title(reader->arena, node),
@@ -116,9 +134,12 @@ void outline_markdown(Arena *arena, Outline *outline)
     cmark_iter *walk = cmark_iter_new(root);
     for (cmark_event_type event; (event = cmark_iter_next(walk)) != CMARK_EVENT_DONE;) {
         cmark_node *node = cmark_iter_get_node(walk);
-        if (event == CMARK_EVENT_ENTER)
+        if (event == CMARK_EVENT_ENTER && node != root)
             add_node(&reader, node, cmark_node_parent(node) == root);
     }
+    /* Comments above the first heading, such as a licence, would make a chunk that says nothing. */
+    if (outline->blocks.count && outline->blocks.items[0].kind == BLOCK_HEADING)
+        outline->blocks.items[0].offset = 0;
     cmark_iter_free(walk);
     cmark_node_free(root);
 }

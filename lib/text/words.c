@@ -344,6 +344,17 @@ static const char *read_word(Analyzer *analyzer, const char *start)
     return skip_clitic(stop, end);
 }
 
+/* Past a terminal's colour code, which would else join the word after it. */
+static const char *skip_escape(const char *escape, const char *end)
+{
+    const char *at = escape + 1;
+    if (at == end || *at != '[')
+        return at;
+    while (++at < end && *at >= '0' && *at <= ';')
+        continue;
+    return at + (at < end && *at >= '@' && *at <= '~');
+}
+
 Terms analyzer_terms(Analyzer *analyzer, Span text)
 {
     analyzer->terms.count = 0;
@@ -354,7 +365,7 @@ Terms analyzer_terms(Analyzer *analyzer, Span text)
     for (const char *at = text.data; at < end;) {
         Character c = character(at, end);
         if (c.kind == OTHER || c.kind == MARK)
-            at += c.size;
+            at = *at == '\033' ? skip_escape(at, end) : at + c.size;
         else
             at = c.kind >= LOWER ? read_word(analyzer, at) : read_unspaced(analyzer, at);
     }

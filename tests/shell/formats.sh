@@ -65,6 +65,48 @@ test_restructured_text_is_cut_by_title() {
     assert_eq '1-5:Guide|7-15:Guide > Use|17-20:Guide > Use > Deep|22-24:Guide > Next' "$(places 400 a.rst)"
 }
 
+test_a_preamble_of_markup_joins_the_first_section() {
+    printf '%s\n' '.. include:: a.rst' '' ':Author: Ana,' '  Bo' '' Guide ===== Text. >a.rst
+    assert_eq '1-8:Guide' "$(places 400 a.rst)"
+    printf '%s\n' '<!-- A' 'licence. -->' '' '# Guide[¶](#guide "Permalink")' Text. '## [用法](#use)' More. >a.md
+    assert_eq '1-5:Guide|6-7:Guide > 用法' "$(places 400 a.md)"
+    printf '%s\n' Prose. '' Guide ===== Text. | tee a.md >a.rst
+    assert_eq '1-1:|3-5:Guide 1-1:|3-5:Guide' "$(places 400 a.md) $(places 400 a.rst)"
+}
+
+test_a_colour_code_hides_no_word() {
+    printf '\e[1;31mRefund\e[0m\e[Kfailed \e[' >a.log
+    assert_eq 'a.log a.log' "$(found refund a.log) $(found failed a.log)"
+}
+
+test_a_gzipped_file_is_read_as_its_content() {
+    mkdir docs
+    printf '%s\n' --- 'tenant: acme' --- '# Refunds' 'Five days.' >docs/a.md
+    printf 'item;days\nrefund;5\n' >docs/b.csv
+    { doc c refund && doc d 'late refund' '"tenant":"globex"'; } >docs/c.jsonl
+    echo dnufer eerf >docs/e.rev
+    same() { found refund --tenant acme --converter rev=rev docs >/dev/null && jq -c 'select(.text) | [.text, .headings]' out | sort; }
+    same >plain
+    assert_eq 4 "$(wc -l <plain)"
+    gzip docs/*
+    same | cmp - plain
+    assert_eq c "$(found refund --converter gz=zcat docs/c.jsonl.gz)"
+    found x --attach docs/b.csv.gz >/dev/null
+    assert_has out 'refund;5'
+    truncate -s -6 docs/a.md.gz
+    printf '\0' | gzip >docs/f.gz
+    expect 0 ctx-index -o kb docs
+    assert_has err 'a.md.gz: skipped: gzip:'
+    assert_has err 'f.gz: skipped: a binary file'
+}
+
+test_a_converter_for_json_lines_prints_json_lines() {
+    echo '{"key":"a","body":"refund","org":"acme"}' >d.jsonl
+    local rename='jsonl=jq -c "{id: .key, text: .body, tenant: .org}"'
+    assert_eq a "$(found refund --tenant acme --converter "$rename" d.jsonl)"
+    assert_eq '' "$(found refund --converter "$rename" d.jsonl)"
+}
+
 test_plain_text_is_cut_at_paragraphs_then_sentences() {
     printf '%s\n' '# One two three four five.' '' 'Six seven eight nine ten. Red green blue pink gray white.' >a.txt
     assert_eq '1-1:|3-3:|3-3:' "$(places 10 a.txt)"
@@ -290,6 +332,29 @@ large = {"a": {"description": "a " * 500000}, "b": {"enum": ["b"] * 200000}}
 save("api.json", json.dumps({"swagger": "2.0", "paths": uses, "definitions": large}))
 END
     (ulimit -t 30 -d 1000000 -f 200000 && ctx-index -o kb -j 1 docs)
+}
+
+test_past_a_stated_limit() {
+    sanitized && return
+    mkdir docs
+    seq 200000 >docs/large.txt
+    truncate -s 257M docs/large.txt
+    head -c 1M /dev/zero | tr '\0' a | gzip >part.gz
+    for _ in {1..257}; do cat part.gz; done >docs/large.gz
+    { doc a refund && for _ in {1..65}; do gzip -dc part.gz; done && echo && doc b refund; } >docs/long.jsonl
+    (ulimit -t 30 -d 1000000 && ctx-index -o kb -j 1 docs 2>err)
+    assert_has err 'large.txt: skipped: larger than the limit of 256 MiB'
+    assert_has err "large.gz: skipped: gzip: printed more than $((256 << 20)) bytes"
+    grep 'long.jsonl:2: skipped: .*64 MiB' err
+    assert_eq 'a b' "$(found_set refund --keep-duplicates kb)"
+
+    { echo '# Head' && seq 1300000; } >large.md
+    chunks 400 large.md >out
+    assert_json out 'all(.headings == null)'
+    printf '%s\n' --- "title: $(printf 'é%.0s' {1..600})" --- "# $(printf 'é%.0s' {1..100})" Text. >a.md
+    chunks 400 a.md >out
+    assert_json out '.[0] | [.title, .headings | utf8bytelength] == [1024, 160]'
+    expect_error 2 10000 ctx-retrieve --task refund -k 10001 kb
 }
 
 # The default converters are optional, and so are their tests.

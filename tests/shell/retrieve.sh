@@ -212,6 +212,26 @@ test_a_very_long_task() {
     assert_eq 'a b c' "$(values evidence doc out)"
 }
 
+test_a_url_is_never_a_path_and_its_password_is_never_shown() {
+    three_docs
+    refused() {
+        expect_error 2 "$@"
+        assert_lacks err hunter
+        assert_lacks out hunter
+    }
+    for url in {s3,postgres,http}'://ana:hunter/2@127.0.0.1:1/kb?key=hunter'; do
+        refused 'unknown scheme' ctx-index -o "$url" d.jsonl
+        refused 'unknown scheme' ctx-retrieve --task x "$url"
+        refused 'unknown scheme' ctx-retrieve --task x --domain a a=d.jsonl "b=$url"
+        refused 'a source is a file' ctx-index -o kb "$url"
+        refused 'need an index file' ctx-index --show "$url"
+        refused 'is a file' ctx-retrieve --task x --attach "$url"
+        refused 'is a file' ctx-retrieve --task x --tools "$url"
+        refused 'NAME=URL' ctx-retrieve --task x --route "a=$url" d.jsonl
+        refused 'http' ctx-retrieve --task refund --rerank "$url" d.jsonl
+    done
+}
+
 test_bad_usage() {
     three_docs
     expect_error 2 'nothing to retrieve' ctx-retrieve --task x

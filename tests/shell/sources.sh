@@ -89,7 +89,8 @@ test_unclear_access_admits_nobody() {
     for matter in 'acl: [ana]' 'acl: [user:ana, 3]' 'acl: [user: ana]' 'acl: []' 'acl:' 'acl: ""' 'acl: true' \
         'acl: [user:ana' 'acl:user:ana' '"acl": [user:ana' $'title: a: b\nacl: [user:bo]' 'acls: [user:bo]' \
         'tenant:' 'tenant: ""' 'tenant: [a, b]' 'tenant = "globex"' 'tenant_id: globex' \
-        $'tenant: globex\ntenant: default' 'metadata: {tenant: globex}'; do
+        $'tenant: globex\ntenant: default' 'metadata: {tenant: globex}' 'Tenant-ID: globex' \
+        $'tenant\u00a0: globex' 'tenant: " default"'; do
         page "docs/$((++number)).md" "$matter"
     done
     printf '%s\n' --- 'acl: [user:bo]' refund >docs/unclosed.md
@@ -97,9 +98,32 @@ test_unclear_access_admits_nobody() {
     doc a refund '"metadata":{"acl":["user:bo"]}' >docs/nested.jsonl
     doc b refund '"tenant":"globex"' | jq -s '{documents: .}' >docs/array.json
     { doc c refund && doc d refund '"acl":["user:bo"]'; } >docs/lines.json
-    expect 0 ctx-index -o kb docs
-    assert_eq $((number + 5)) "$(grep -c skipped err)"
+    doc e refund '"acl ":["user:bo"]' >docs/spaced.jsonl
+    doc f refund '"tenant":"globex"' | tee docs/lines.jsonl.bak >docs/lines.odd
+    echo '[{text: refund, tenant: globex}]' >docs/list.yaml
+    printf '%s\n' '<!-- A licence. -->' --- 'tenant: globex' --- refund >docs/late.md
+    printf '%s\n' ---- 'tenant: globex' ---- refund >docs/rules.md
+    printf '%s\n' $'---\u00a0' 'tenant: globex' --- refund >docs/pasted.md
+    printf '%s\n' --- 'tenant: globex' --- refund,days | tee docs/table.csv >docs/code.py
+    expect 0 ctx-index -o kb --converter odd=cat docs
+    assert_eq $((number + 14)) "$(grep -c skipped err)"
     assert_eq '' "$(found refund --user ana kb)"
+}
+
+test_text_that_only_mentions_a_tenant_is_shared() {
+    mkdir docs
+    printf '%s\n' '--- a/refund' ' tenant: globex' '--- a/other' >docs/a.diff
+    printf '%s\n' --- 'tenant: globex' --- 'refund: true' >docs/b.yaml
+    { echo '[Refund](api.md) takes:' && doc a b '"tenant":"globex"'; } >docs/c.md
+    assert_eq 'docs/a.diff docs/b.yaml docs/c.md' "$(found_set refund docs)"
+}
+
+test_domains_and_expiry_as_others_write_them() {
+    page docs/a.md 'domain: billing, sales'
+    page docs/b.md 'expiryDate: 2026-01-01'
+    page docs/c.md 'expires: never' 'domain: legal'
+    assert_eq docs/a.md "$(found refund --domain sales --now 2026-02-01 docs)"
+    assert_eq 'docs/b.md:expired docs/c.md:domain' "$(dropped)"
 }
 
 test_a_document_stays_within_its_source_s_tenant_and_authority() {

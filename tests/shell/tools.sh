@@ -40,6 +40,16 @@ test_a_few_of_hundreds_are_chosen_by_name_description_and_parameters() {
     assert_eq '' "$(chosen 'Good morning')"
 }
 
+test_a_list_as_people_save_it() {
+    printf '%s\n' '{"name":"a","domain":"billing, sales"}' '{"name":"b"}' | tee TOOLS.JSONL >tools.ndjson
+    echo '[{name: a}, {name: b}]' >TOOLS.YML
+    for list in TOOLS.JSONL tools.ndjson TOOLS.YML; do
+        assert_eq 'a b' "$(ctx-retrieve --task x --domain sales --tools $list | values tool name)"
+        : >$list
+        expect_error 2 "$list: it is empty" ctx-retrieve --task x --tools $list
+    done
+}
+
 test_a_short_list_comes_whole() {
     echo '[{"name":"b"},{"name":"a"}]' >tools.json
     assert_eq 'a b' "$(chosen 'Good morning')"
