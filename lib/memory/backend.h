@@ -14,6 +14,16 @@ typedef struct {
     const char *user;
 } Scope;
 
+/* Rows of a tenant, an owner and a number: a fact's digest or family less its `seq`, which takes
+ * the index to the table; a deck's sum; or an entry of the log. */
+typedef enum {
+    RECOUNT_DIGESTS,
+    RECOUNT_FAMILIES,
+    RECOUNT_DECKS,
+    RECOUNT_LOG,
+    RECOUNT_LOG_AGAIN,
+} Recount;
+
 typedef struct {
     void *(*open)(Arena *arena, const char *location, DbMode mode, Error *err);
 
@@ -30,6 +40,10 @@ typedef struct {
 
     /* Outside a transaction: leaves no byte of a deleted row. NULL if it cannot be promised. */
     void (*scrub)(void *connection);
+
+    /* For each Recount, a SELECT that reads the rows by a path of its own, and takes a WHERE.
+     * NULL where a server answers for its own indexes. */
+    const char *const *recounts;
 } Backend;
 
 extern const Backend sqlite_backend;

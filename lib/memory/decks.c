@@ -1,7 +1,7 @@
 #include "memory/decks.h"
 
 #include "base/hash.h"
-#include "memory/tables.h"
+#include "memory/audit.h"
 #include "text/words.h"
 
 #include <string.h>
@@ -43,29 +43,30 @@ static bool visit_deck(int64_t number, Span cards, Span vectors, CardVisitor *vi
 void decks_each(Store *store, Scope owner, bool with_vectors, CardVisitor *visit, void *context)
 {
     STORE_RUN(store,
-              with_vectors ? "SELECT deck, sum, cards, vector_sum, vectors" OWNERS_DECKS
-                           : "SELECT deck, sum, cards" OWNERS_DECKS,
+              with_vectors
+                  ? "SELECT tenant, owner, sum, deck, cards, vector_sum, vectors" OWNERS_DECKS
+                  : "SELECT tenant, owner, sum, deck, cards" OWNERS_DECKS,
               db_text(owner.tenant), db_text(owner.user));
     uint64_t total = 0;
     while (store_row(store)) {
-        int64_t number = store_integer(store, 0);
-        total += (uint64_t)store_integer(store, 1);
-        Span cards = store_bytes(store, 2);
-        Span vectors = with_vectors ? store_bytes(store, 4) : span_of("");
-        bool whole = (store_sum(cards) ^ number) == store_integer(store, 1) &&
-                     (!with_vectors || store_sum(vectors) == store_integer(store, 3));
+        int64_t number = store_integer(store, 3);
+        total += audit_share(store, 0);
+        Span cards = store_bytes(store, 4);
+        Span vectors = with_vectors ? store_bytes(store, 6) : span_of("");
+        bool whole = (audit_sum(cards) ^ number) == store_integer(store, 2) &&
+                     (!with_vectors || audit_sum(vectors) == store_integer(store, 5));
         if (!whole || number < 0 || number > INT32_MAX ||
             !visit_deck(number, cards, vectors, visit, context))
             store->damage = "its index is not as it was written";
     }
-    store_confirm_total(store, "SELECT sum FROM ctx_decks", owner, total);
+    audit_total(store, RECOUNT_DECKS, owner, total);
 }
 
 void decks_want_vectors(Store *store, Scope scope)
 {
     store_run_within(store, "SELECT tenant, owner, deck, vector_sum FROM ctx_decks", scope, "");
     while (store_row(store)) {
-        if (store_integer(store, 3) != store_sum(span_of("")))
+        if (store_integer(store, 3) != audit_sum(span_of("")))
             continue;
         Scope owner = {str_of(store->arena, store_bytes(store, 0)),
                        str_of(store->arena, store_bytes(store, 1))};
@@ -171,8 +172,8 @@ static void write_deck(Store *store, Arena *arena, Analyzer *analyzer, const Dec
     STORE_RUN(store,
               "INSERT INTO ctx_decks(tenant, owner, deck, sum, vector_sum, cards, vectors)"
               " VALUES(?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-              tenant, user, number, db_integer(store_sum(buf_span(&cards)) ^ deck->name.number),
-              db_integer(store_sum(vectors)), db_blob(buf_span(&cards)), db_blob(vectors));
+              tenant, user, number, db_integer(audit_sum(buf_span(&cards)) ^ deck->name.number),
+              db_integer(audit_sum(vectors)), db_blob(buf_span(&cards)), db_blob(vectors));
 }
 
 bool decks_commit(Store *store, Meaning *meaning, Error *err)

@@ -180,6 +180,7 @@ int64_t fact_digest(Arena *arena, const Fact *fact)
 int64_t fact_family(Arena *arena, const Fact *fact)
 {
     Buf parts = scope_parts(arena, fact);
+    add_part(&parts, fact->covers ? "summary" : NULL);
     add_part(&parts, fact->key ? NULL : fact->origin ? fact->origin : fact->id);
     if (fact->key)
         add_plain_text(&parts, fact->key);

@@ -1,6 +1,8 @@
 #include "memory/log.h"
 
-#include "memory/tables.h"
+#include "memory/audit.h"
+
+#define SEAL_NAME "log"
 
 void log_add(Store *store, Scope scope, Time at, const char *action, const char *id, size_t count)
 {
@@ -14,16 +16,24 @@ void log_add(Store *store, Scope scope, Time at, const char *action, const char 
     json_put_integer(&record, "count", (int64_t)count);
     json_close_object(&record);
     STORE_RUN(store, "INSERT INTO ctx_log(tenant, owner, record) VALUES(?1, ?2, ?3)",
-              db_text(scope.tenant), db_text(scope.user ? scope.user : ""), db_text(record.data));
+              db_text(scope.tenant), db_text(scope.user ? scope.user : ""),
+              db_text(audit_seal(store->arena, SEAL_NAME, record.data)));
 }
 
 bool log_write(Store *store, Scope scope, Buf *out, Error *err)
 {
     store_begin(store, scope, false);
-    store_run_within(store, "SELECT record FROM ctx_log", scope, "ORDER BY entry");
+    store_run_within(store, "SELECT tenant, owner, entry, record FROM ctx_log", scope,
+                     "ORDER BY entry");
+    Arena *scratch = arena_child(store->arena);
+    uint64_t total = 0;
     while (store_row(store)) {
-        buf_add_span(out, store_bytes(store, 0));
-        buf_add_char(out, '\n');
+        total += audit_share(store, 0);
+        buf_format(out, "%s\n", audit_unseal(store, scratch, SEAL_NAME, store_bytes(store, 3)));
+        arena_reset(scratch);
     }
+    /* The walk took one of these two paths, as the planner chose. */
+    audit_total(store, RECOUNT_LOG, scope, total);
+    audit_total(store, RECOUNT_LOG_AGAIN, scope, total);
     return store_commit(store, err);
 }

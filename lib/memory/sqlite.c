@@ -11,6 +11,7 @@ static const char *const steps[] = {
     " vector_sum INTEGER, cards BLOB, vectors BLOB, PRIMARY KEY(tenant, owner, deck));"
     "CREATE INDEX ctx_deck_sums ON ctx_decks(tenant, owner, sum);"
     "CREATE TABLE ctx_log(entry INTEGER PRIMARY KEY, tenant TEXT, owner TEXT, record TEXT);"
+    "CREATE INDEX ctx_log_owners ON ctx_log(tenant, owner);"
     "CREATE TABLE ctx_settings(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;",
 };
 
@@ -88,4 +89,15 @@ static void scrub(void *connection)
     db_script(((Connection *)connection)->db, "VACUUM");
 }
 
-const Backend sqlite_backend = {open_file, begin, commit, check, run, row, integer, bytes, scrub};
+static const char *const recounts[] = {
+    [RECOUNT_DIGESTS] = "SELECT tenant, owner, digest - seq FROM ctx_facts INDEXED BY ctx_digests",
+    [RECOUNT_FAMILIES] =
+        "SELECT tenant, owner, family - seq FROM ctx_facts INDEXED BY ctx_families",
+    [RECOUNT_DECKS] = "SELECT tenant, owner, sum FROM ctx_decks INDEXED BY ctx_deck_sums",
+    [RECOUNT_LOG] = "SELECT tenant, owner, entry FROM ctx_log INDEXED BY ctx_log_owners",
+    [RECOUNT_LOG_AGAIN] = "SELECT tenant, owner, entry FROM ctx_log NOT INDEXED",
+};
+
+const Backend sqlite_backend = {
+    open_file, begin, commit, check, run, row, integer, bytes, scrub, recounts,
+};

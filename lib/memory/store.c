@@ -1,6 +1,5 @@
-#include "base/hash.h"
+#include "memory/audit.h"
 #include "memory/decks.h"
-#include "memory/tables.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,7 +24,8 @@ Store *store_open(Arena *arena, const char *location, DbMode mode, Error *err)
     }
     Store *store = NEW(arena, Store);
     *store = (Store){arena, is_file ? location : "PostgreSQL",
-                     is_file ? &sqlite_backend : &postgres_backend, .stale_names = map_new(arena)};
+                     is_file ? &sqlite_backend : &postgres_backend, .audited = map_new(arena),
+                     .stale_names = map_new(arena)};
     store->connection = store->backend->open(arena, location, mode, err);
     return store->connection ? store : NULL;
 }
@@ -64,35 +64,22 @@ void store_run_within(Store *store, const char *head, Scope scope, const char *t
                         (DbValue[]){db_text(scope.tenant), db_text(scope.user)}, count);
 }
 
-void store_confirm_total(Store *store, const char *select, Scope scope, uint64_t total)
+static bool parse_fact(Store *store, Arena *arena, Fact *fact)
 {
-    store_run_within(store, select, scope, "");
-    while (store_row(store))
-        total -= (uint64_t)store_integer(store, 0);
-    if (total && !store->damage)
-        store->damage = "its indexes disagree";
-}
-
-int64_t store_sum(Span bytes)
-{
-    return (int64_t)(hash64(bytes, 0) >> 1);
+    Error cause;
+    const Json *json = json_parse(arena, store_bytes(store, 2), (Place){0}, &cause);
+    if (!json || !record_read(arena, &fact_type, json, (Place){0}, fact, &cause) || !fact->id ||
+        !fact->tenant || !fact->source) {
+        store->damage = "a record cannot be read";
+        return false;
+    }
+    fact->seq = store_integer(store, 0);
+    return true;
 }
 
 bool store_read_fact(Store *store, Arena *arena, Fact *fact)
 {
-    Span record = store_bytes(store, 2);
-    Error cause;
-    int64_t seq = store_integer(store, 0);
-    const Json *json = (store_sum(record) ^ seq) == store_integer(store, 1)
-                           ? json_parse(arena, record, (Place){0}, &cause)
-                           : NULL;
-    if (!json || !record_read(arena, &fact_type, json, (Place){0}, fact, &cause) || !fact->id ||
-        !fact->tenant || !fact->source) {
-        store->damage = "a record is not as it was written";
-        return false;
-    }
-    fact->seq = seq;
-    return true;
+    return audit_fact_row(store) && parse_fact(store, arena, fact);
 }
 
 /* The rows of the current statement, which an index chose for being `owner`'s. */
@@ -114,7 +101,19 @@ static FactList read_facts(Store *store, Arena *arena, Scope owner)
 Fact *store_by_id(Store *store, Arena *arena, const char *tenant, const char *id)
 {
     STORE_RUN(store, SELECT_FACTS "id = ?2", db_text(tenant), db_text(id));
-    return read_facts(store, arena, (Scope){tenant}).items;
+    Fact *fact = read_facts(store, arena, (Scope){tenant}).items;
+    if (fact && !str_equal(fact->id, id))
+        store->damage = "a record is filed under another id";
+    return fact;
+}
+
+Fact *store_within(Store *store, Arena *arena, Scope scope, const char *id)
+{
+    Fact *fact = store_by_id(store, arena, scope.tenant, id);
+    if (fact && (!scope.user || str_equal(scope.user, fact->user)))
+        return fact;
+    audit_absence(store, scope, id);
+    return NULL;
 }
 
 static int by_seq(const void *a, const void *b)
@@ -134,36 +133,45 @@ static FactList find(Store *store, Arena *arena, const char *sql, Scope owner, i
 Fact *store_by_seq(Store *store, Arena *arena, Scope owner, int64_t seq)
 {
     Fact *fact = find(store, arena, SELECT_FACTS "owner = ?2 AND seq = ?3", owner, seq).items;
-    if (!fact && !store->damage)
+    if ((!fact || fact->seq != seq) && !store->damage)
         store->damage = "a record is missing";
     return fact;
 }
 
 FactList store_same_digest(Store *store, Arena *arena, const Fact *fact)
 {
+    audit_owner(store, scope_of(fact));
     return find(store, arena, SELECT_FACTS "owner = ?2 AND digest = ?3", scope_of(fact),
                 fact_digest(arena, fact));
 }
 
 FactList store_family(Store *store, Arena *arena, const Fact *fact)
 {
+    audit_owner(store, scope_of(fact));
     return find(store, arena, SELECT_FACTS "owner = ?2 AND family = ?3", scope_of(fact),
                 fact_family(arena, fact));
 }
 
+typedef struct {
+    Arena *scratch;
+    FactVisitor *visit;
+    void *context;
+} Walk;
+
+static void visit_row(Store *store, void *context)
+{
+    const Walk *walk = context;
+    Fact fact;
+    if (parse_fact(store, walk->scratch, &fact))
+        walk->visit(walk->context, &fact);
+    arena_reset(walk->scratch);
+}
+
 void store_each(Store *store, Scope scope, FactVisitor *visit, void *context)
 {
-    Arena *scratch = arena_new();
-    uint64_t total = 0;
-    store_run_within(store, "SELECT " FACT_COLUMNS ", digest FROM ctx_facts", scope,
-                     "ORDER BY tenant, owner, seq");
-    for (Fact fact; store_row(store) && store_read_fact(store, scratch, &fact);) {
-        total += (uint64_t)store_integer(store, 3);
-        visit(context, &fact);
-        arena_reset(scratch);
-    }
-    arena_free(scratch);
-    store_confirm_total(store, "SELECT digest FROM ctx_facts", scope, total);
+    Walk walk = {arena_new(), visit, context};
+    audit_walk(store, scope, visit_row, &walk);
+    arena_free(walk.scratch);
 }
 
 bool store_has_other_tenants(Store *store, const char *tenant)
@@ -173,16 +181,20 @@ bool store_has_other_tenants(Store *store, const char *tenant)
     return store_row(store);
 }
 
-void store_mark_stale(Store *store, DeckName name)
+bool store_first_time(Store *store, Map *names, DeckName name)
 {
-    Arena *arena = store->arena;
     char key[2 * FACT_LABEL_LIMIT + 32];
     int size = snprintf(key, sizeof key, "%lld%c%.*s%c%.*s", (long long)name.number, 0,
                         FACT_LABEL_LIMIT, name.owner.tenant, 0, FACT_LABEL_LIMIT, name.owner.user);
     Span span = {key, (size_t)size};
-    if (map_get(&store->stale_names, span))
+    return !map_get(names, span) && map_add(names, (Span){str_of(store->arena, span), span.size});
+}
+
+void store_mark_stale(Store *store, DeckName name)
+{
+    Arena *arena = store->arena;
+    if (!store_first_time(store, &store->stale_names, name))
         return;
-    map_add(&store->stale_names, (Span){str_of(arena, span), span.size});
     name.owner = (Scope){str_copy(arena, name.owner.tenant), str_copy(arena, name.owner.user)};
     LIST_PUSH(arena, &store->stale, name);
 }
@@ -205,7 +217,7 @@ void store_put(Store *store, Arena *scratch, Fact *fact)
               " DO UPDATE SET digest = ?5, family = ?6, sum = ?7, record = ?8",
               db_text(owner.tenant), db_text(owner.user), db_integer(fact->seq), db_text(fact->id),
               db_integer(fact_digest(scratch, fact)), db_integer(fact_family(scratch, fact)),
-              db_integer(store_sum(buf_span(&record)) ^ fact->seq), db_text(record.data));
+              db_integer(audit_sum(buf_span(&record)) ^ fact->seq), db_text(record.data));
     store_mark_stale(store, (DeckName){owner, fact->seq / DECK_SIZE});
 }
 
@@ -252,9 +264,13 @@ bool store_scrub(Store *store, bool *clean, Error *err)
 const char *store_setting(Store *store, const char *name)
 {
     const char *value = NULL;
-    STORE_RUN(store, "SELECT value FROM ctx_settings WHERE name = ?1", db_text(name));
-    while (store_row(store))
-        value = str_of(store->arena, store_bytes(store, 0));
+    /* All of the few, since one whose name is damaged would seem not to be set. */
+    store_run_within(store, "SELECT name, value FROM ctx_settings", (Scope){0}, "");
+    while (store_row(store)) {
+        const char *each = str_of(store->arena, store_bytes(store, 0));
+        const char *text = audit_unseal(store, store->arena, each, store_bytes(store, 1));
+        value = str_equal(each, name) ? text : value;
+    }
     return value;
 }
 
@@ -263,5 +279,5 @@ void store_set(Store *store, const char *name, const char *value)
     STORE_RUN(store,
               "INSERT INTO ctx_settings(name, value) VALUES(?1, ?2)"
               " ON CONFLICT(name) DO UPDATE SET value = ?2",
-              db_text(name), db_text(value));
+              db_text(name), db_text(audit_seal(store->arena, name, value)));
 }

@@ -24,6 +24,8 @@ bool store_commit(Store *store, Error *err);
 
 /* Each returns NULL or an empty list when there is none. Lists are in the order of writing. */
 Fact *store_by_id(Store *store, Arena *arena, const char *tenant, const char *id);
+/* For an id that ought to be there: it walks the scope before it denies that. */
+Fact *store_within(Store *store, Arena *arena, Scope scope, const char *id);
 Fact *store_by_seq(Store *store, Arena *arena, Scope owner, int64_t seq);
 FactList store_same_digest(Store *store, Arena *arena, const Fact *fact);
 FactList store_family(Store *store, Arena *arena, const Fact *fact);

@@ -1,4 +1,4 @@
-/* The inside of a Store, for the files that own its tables: store.c, decks.c and log.c. */
+/* The inside of a Store, for the files that own its tables: store.c, decks.c, log.c, audit.c. */
 #ifndef CTX_MEMORY_TABLES_H
 #define CTX_MEMORY_TABLES_H
 
@@ -17,6 +17,7 @@ struct Store {
     void *connection;
     const char *damage;
     bool deleted; /* in this transaction */
+    Map audited;  /* owners */
     Map stale_names;
     LIST(DeckName) stale; /* the decks to make again before the commit */
 };
@@ -43,16 +44,12 @@ static inline Span store_bytes(Store *store, int column)
     return store->backend->bytes(store->connection, column);
 }
 
-/* A checksum vouches for a row, but not that a damaged index led to every row. So after a walk,
- * `select` reads one column of the same rows from a second index, and they must add up alike. */
-void store_confirm_total(Store *store, const char *select, Scope scope, uint64_t total);
-
-/* What the `sum` columns hold; in a row's own, its number is mixed in. */
-int64_t store_sum(Span bytes);
-
 /* Reads a row that begins with these columns. False, with the damage noted, if it is not whole. */
 #define FACT_COLUMNS "seq, sum, record"
 bool store_read_fact(Store *store, Arena *arena, Fact *fact);
+
+/* Adds the name to a set: true if it was not there. */
+bool store_first_time(Store *store, Map *names, DeckName name);
 
 void store_mark_stale(Store *store, DeckName name);
 

@@ -203,10 +203,10 @@ bool write_import(Writer *writer, const FactList *facts, ImportCounts *counts, E
 
 Fact *find_own_fact(Store *store, Arena *arena, Scope scope, const char *id, Error *err)
 {
-    Fact *fact = store_by_id(store, arena, scope.tenant, id);
+    Fact *fact = store_within(store, arena, scope, id);
     if (!store_check(store, err))
         return NULL;
-    if (fact && (!scope.user || str_equal(scope.user, fact->user)))
+    if (fact)
         return fact;
     error_set(err, STATUS_REFUSED, "no_such_memory",
               "refused: tenant '%.80s' has no memory '%.80s'%s", scope.tenant, id,

@@ -68,6 +68,12 @@ test_every_write_fails_once() {
     fault_loop error=EIO 'pwrite64 fdatasync unlink' "${ADD[@]}" Lima
 }
 
+test_every_write_of_a_gc_fails_once() {
+    "${ADD[@]}" --ttl 1d --now 2026-01-01 Valparaiso >/dev/null
+    "${ADD[@]}" 'likes tea' >/dev/null
+    GONE=Valparaiso fault_loop error=ENOSPC 'pwrite64 fdatasync' ctx-remember gc --store m.db
+}
+
 test_the_disk_fills_at_every_write_and_stays_full() {
     "${ADD[@]}" Oslo >/dev/null
     seq 9 | jq -c '{text: "fact \(.)", user: "ana", consent: true}' >facts
@@ -131,40 +137,76 @@ test_forgetting_erases_the_vector_and_the_users_name() {
 
 test_damage_is_an_error() {
     "${ADD[@]}" 'size 38' >/dev/null
+    ctx-remember forget --store m.db --user ben --all >/dev/null
     cp m.db good.db
     for change in "UPDATE ctx_facts SET record = replace(record, '38', '39')" \
-        'DELETE FROM ctx_facts' 'UPDATE ctx_decks SET cards = substr(cards, 2)'; do
+        'DELETE FROM ctx_facts' 'UPDATE ctx_decks SET cards = substr(cards, 2)' \
+        "UPDATE ctx_settings SET name = name || 'x'"; do
         cp good.db m.db
         sqlite3 m.db "$change"
         expect_error 6 damaged ctx-remember recall --store m.db --user ana --task size
     done
-    head -c 9000 good.db >m.db
-    expect_error 6 damaged ctx-remember list --store m.db
+    sqlite3 m.db "UPDATE ctx_log SET record = replace(record, 'add', 'merge')"
+    expect_error 6 damaged ctx-remember log --store m.db
 }
 
-# Each page of SQLite's own indexes in turn claims to hold one entry fewer.
-test_a_damaged_index_hides_nothing() {
-    seq 70 | jq -c '{text: "fact \(.)", user: "ana", pin: (. == 70)}' |
-        ctx-remember import --store good.db --consent >/dev/null
-    local noticed=0 page cells words verb status
-    while IFS='|' read -r page cells; do
+as_ana() { ctx-remember "$@" --store m.db --tenant acme --user ana; }
+ask_log() { as_ana log; }
+ask_recall() { as_ana recall --session s1 --task 'boots office'; }
+ask_add() { as_ana add --source user --consent --key city Lima && as_ana list; }
+ask_forget() { as_ana forget ana-order && dump; }
+QUESTIONS=(dump ask_log ask_recall ask_add ask_forget)
+
+learn_answers() {
+    gunzip <"$FIXTURES/formats/memory-1.db.gz" >good.db
+    for question in "${QUESTIONS[@]}"; do
         cp good.db m.db
-        printf '%b' "\\x$(printf %02x $((cells - 1)))" |
-            dd of=m.db bs=1 seek=$(((page - 1) * 4096 + 4)) conv=notrunc status=none
-        for words in list 'recall -n'; do
-            read -ra verb <<<"$words"
-            status=0
-            ctx-remember "${verb[@]}" --user ana --store m.db >out 2>err || status=$?
-            if [ $status = 0 ]; then
-                ctx-remember "${verb[@]}" --user ana --store good.db | cmp - out
-            else
-                assert_has err damaged
-                noticed=$((noticed + 1))
-            fi
+        "$question" >"$question.answer"
+    done
+    noticed=0
+}
+
+# right_or_refused HARM: each question on bad.db gets the answer of good.db, or fails.
+right_or_refused() {
+    local question status
+    for question in "${QUESTIONS[@]}"; do
+        cp bad.db m.db
+        status=0
+        "$question" >out 2>err || status=$?
+        [ $status != 6 ] || noticed=$((noticed + 1))
+        [ $status = 6 ] || { [ $status = 0 ] && cmp -s out "$question.answer"; } ||
+            fail "$1: $question ends with $status:" "$(cat out err)"
+    done
+}
+
+# flip OFFSET: bad.db is good.db with the lowest bit of that byte changed.
+flip() {
+    cp good.db bad.db
+    printf '%b' "\\x$(printf %02x $(($(od -An -tu1 -j "$1" -N1 good.db) ^ 1)))" |
+        dd of=bad.db bs=1 seek="$1" conv=notrunc status=none
+}
+
+test_a_cut_off_store_gives_no_wrong_answer() {
+    learn_answers
+    local size
+    size=$(stat -c %s good.db)
+    for cut in 50 $(seq 4096 6000 "$size") $((size - 40)) $((size - 1)); do
+        head -c "$cut" good.db >bad.db
+        right_or_refused "cut at $cut"
+    done
+    [ "$noticed" -ge 40 ]
+}
+
+# In each page: the count of its entries, and bytes of the last ones.
+test_a_flipped_bit_gives_no_wrong_answer() {
+    learn_answers
+    for page in $(seq 4096 4096 $(($(stat -c %s good.db) - 1))); do
+        for offset in 4 4095 4094 4090 4085 4040; do
+            flip $((page + offset))
+            right_or_refused "bit at $((page + offset))"
         done
-    done < <(sqlite3 good.db "SELECT pageno, ncell FROM dbstat JOIN sqlite_schema USING (name)
-        WHERE type = 'index' AND ncell > 0")
-    [ $noticed -ge 2 ]
+    done
+    [ "$noticed" -ge 60 ]
 }
 
 test_other_files_and_newer_formats_are_refused_untouched() {
@@ -176,7 +218,8 @@ test_other_files_and_newer_formats_are_refused_untouched() {
     sqlite3 m.db 'PRAGMA user_version = 99'
     cp m.db before
     expect_error 6 'upgrade ctx' "${ADD[@]}" x
-    expect_error 6 'upgrade ctx' ctx-remember gc --store m.db
+    for verb in gc list; do expect_error 6 'upgrade ctx' ctx-remember $verb --store m.db; done
+    expect_error 6 'upgrade ctx' ctx-remember recall --store m.db -n --missing-ok
     cmp m.db before
 }
 
@@ -185,6 +228,7 @@ test_a_store_of_format_1_opens_whole() {
     dump | cmp - "$FIXTURES/formats/memory-1.jsonl"
     ctx-remember recall --store m.db --tenant acme --user ana --task 'Where is my office?' -k 1 >out
     assert_eq ana-city "$(values memory id out)"
+    assert_eq 'import import add forget' "$(ctx-remember log --store m.db --tenant acme | values log action)"
     assert_eq 0 "$(ctx-remember import --store m.db "$FIXTURES/formats/memory-1.jsonl" | jq .added)"
     "${ADD[@]}" --tenant acme --key city Lima >/dev/null
     assert_eq Lima "$(ctx-remember list --store m.db --tenant acme --key city | jq -r .text)"
