@@ -189,7 +189,7 @@ test_newer_key_wins_in_either_order() {
 test_claims_wait_for_approval() {
     fresh
     tell --key tier 'standard customer' >/dev/null
-    for source in tool tool:crm Assistant; do
+    for source in tool tool:crm Assistant mcp/crm LLM; do
         expect_error 1 approval tell --source "$source" --key tier 'gold customer'
     done
     id=$(tell --source tool:crm --key tier --propose 'gold customer' | jq -r .id)
@@ -416,6 +416,8 @@ test_summary_counts_once_approved() {
     assert_eq 'Six questions.' "$(values summary text out)"
     assert_json out 'map(select(.kind == "turn"))[0].content == "question 7"'
     assert_eq '' "$(context --session s2 | values summary text)"
+    remember add --user ana --source tool --tier session --session s1 --key summary Sunny >/dev/null
+    assert_eq 'Six questions.' "$(context --session s1 | values summary text)"
     compact --turns 3 --approved --summarize 'jq -r ".text // .content" | xargs' >/dev/null
     assert_eq 'Six questions. question 7 answer 7' "$(context --session s1 | values summary text)"
 }

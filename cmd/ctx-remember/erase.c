@@ -63,6 +63,9 @@ static bool forget(Run *run, Error *err)
     if (!store || !forget_facts(run->arena, store, &what, &receipt, err))
         return false;
     write_receipt(run, "forget", &receipt);
+    /* A slip in a name must not pass for an erasure. */
+    if (!receipt.memories && !receipt.versions && !receipt.summaries)
+        run_warn(run, "nothing matched in the tenant '%s'", what.scope.tenant);
     return true;
 }
 

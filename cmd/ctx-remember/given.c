@@ -1,4 +1,6 @@
+#include "base/file.h"
 #include "base/path.h"
+#include "base/utf8.h"
 #include "ctx-remember/verbs.h"
 #include "token/token.h"
 
@@ -117,6 +119,15 @@ void writer_report(Run *run, const Writer *writer, const FactList *facts)
         record_write(&run->out, &fact_type, &facts->items[i]);
     if (writer->meaning.fell_back)
         run_warn(run, "stored without vectors: %s", writer->meaning.failure.message);
+}
+
+const char *given_text(const Run *run, Error *err)
+{
+    const char *operand = run->operands.items[run->operands.count - 1];
+    Span text = span_of(operand);
+    if (!str_equal(operand, "-"))
+        return utf8_check(text, (Place){"TEXT", 0}, err) ? operand : NULL;
+    return file_read_text(run->arena, "-", &text, err) ? str_of(run->arena, span_trim(text)) : NULL;
 }
 
 const char *input_path(const Run *run, Error *err)

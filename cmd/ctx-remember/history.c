@@ -2,7 +2,6 @@
 #include "memory/history.h"
 
 #include "base/file.h"
-#include "base/utf8.h"
 #include "ctx-remember/verbs.h"
 #include "memory/append.h"
 #include "memory/compact.h"
@@ -22,10 +21,13 @@ static bool read_new_turns(Run *run, TurnList *turns, Error *err)
         return path && file_read(run->arena, path, &text, err) &&
                turns_to_append(run->arena, text, file_label(path), turns, err);
     }
-    if (!run->operands.count || str_blank(run->operands.items[0]))
-        return FAIL_USAGE(err, "--role needs the message's text as an operand");
-    LIST_PUSH(run->arena, turns, (Turn){.role = settings.role, .content = run->operands.items[0]});
-    return utf8_check(span_of(run->operands.items[0]), (Place){"TEXT", 0}, err);
+    const char *content = run->operands.count ? given_text(run, err) : "";
+    if (!content)
+        return false;
+    LIST_PUSH(run->arena, turns, (Turn){.role = settings.role, .content = content});
+    return !str_blank(content) ||
+           FAIL_USAGE(
+               err, "--role needs the message's text, as an operand or after - on standard input");
 }
 
 static bool append(Run *run, Error *err)

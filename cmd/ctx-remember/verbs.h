@@ -46,6 +46,9 @@ bool writer_open(Run *run, Writer *writer, DbMode mode, Error *err);
 /* Prints the facts as stored, and says so if the embedder was given up. */
 void writer_report(Run *run, const Writer *writer, const FactList *facts);
 
+/* The last operand, or standard input for "-", which keeps the text out of the process list. */
+const char *given_text(const Run *run, Error *err);
+
 /* The operand, or standard input unless that is a terminal. */
 const char *input_path(const Run *run, Error *err);
 

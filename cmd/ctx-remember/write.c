@@ -1,7 +1,6 @@
 /* The verbs that write facts: add, correct, approve, observe and import. */
 #include "base/file.h"
 #include "base/map.h"
-#include "base/utf8.h"
 #include "ctx-remember/verbs.h"
 #include "memory/history.h"
 #include "memory/observe.h"
@@ -62,16 +61,11 @@ static bool start(Run *run, Writer *writer, Error *err)
     return true;
 }
 
-/* The last operand, or standard input for "-", which keeps the text out of the process list. */
 static bool read_text(Run *run, Error *err)
 {
-    const char *operand = run->operands.items[run->operands.count - 1];
-    Span text = span_of(operand);
-    if (str_equal(operand, "-") ? !file_read_text(run->arena, "-", &text, err)
-                                : !utf8_check(text, (Place){"TEXT", 0}, err))
-        return false;
-    fact.text = str_of(run->arena, span_trim(text));
-    return true;
+    const char *text = given_text(run, err);
+    fact.text = text ? str_of(run->arena, span_trim(span_of(text))) : NULL;
+    return text != NULL;
 }
 
 static bool add(Run *run, Error *err)
@@ -199,6 +193,9 @@ static bool observe(Run *run, Error *err)
         !observe_turns(run->arena, &history.turns, settings.extract, &fact, &facts, err) ||
         !keep_admitted(run, &writer, &facts, err))
         return false;
+    if (!history.turns.count)
+        run_warn(run, "%s has no turns; append makes them of a stream's task and answer",
+                 file_label(path));
     if (!settings.dry_run) {
         if (!writer_open(run, &writer, DB_CREATE, err) ||
             (facts.count && !write_facts(&writer, &facts, err)))
@@ -230,21 +227,23 @@ const Command observe_verb = {
 static bool import(Run *run, Error *err)
 {
     Writer writer;
-    FactList facts = {0};
+    Import read = {0};
     ImportCounts counts = {0};
-    size_t skipped = 0;
     const char *path = input_path(run, err);
     fact.source = fact.source ? fact.source : "import";
-    if (!path || !start(run, &writer, err) ||
-        !read_import(&writer, path, &fact, &facts, &skipped, err) ||
-        !writer_open(run, &writer, DB_CREATE, err) || !write_import(&writer, &facts, &counts, err))
+    if (!path || !start(run, &writer, err) || !read_import(&writer, path, &fact, &read, err) ||
+        !writer_open(run, &writer, DB_CREATE, err) ||
+        !write_import(&writer, &read.facts, &counts, err))
         return false;
     writer_report(run, &writer, &(FactList){0});
+    if (read.unknown_fields.count)
+        run_warn(run, "these fields were not kept: %s; see ctx-memory(5)",
+                 strings_join(run->arena, &read.unknown_fields, ", "));
     record_open(&run->out, "receipt");
     json_put_string(&run->out, "action", "import");
     json_put_integer(&run->out, "added", (int64_t)counts.added);
     json_put_integer(&run->out, "merged", (int64_t)counts.merged);
-    json_put_integer(&run->out, "skipped", (int64_t)skipped);
+    json_put_integer(&run->out, "skipped", (int64_t)read.skipped);
     record_close(&run->out);
     return true;
 }

@@ -91,8 +91,21 @@ static bool read_fact(Writer *writer, Arena *arena, const Json *json, Place plac
     return write_admit(writer, fact, err);
 }
 
-bool read_import(Writer *writer, const char *path, const Fact *defaults, FactList *facts,
-                 size_t *skipped, Error *err)
+static void note_unknown_fields(Arena *arena, const Json *json, Strings *unknown)
+{
+    enum { MOST_NAMED = 10 };
+    static const char *const read_apart[] = {"kind", "ttl", NULL};
+    JSON_EACH (member, json) {
+        const char *name = json_key(member);
+        bool known = json_missing(member) || names_find(read_apart, name) >= 0;
+        for (size_t i = 0; i < fact_type.field_count && !known; i++)
+            known = str_equal(name, fact_type.fields[i].name);
+        if (!known && unknown->count < MOST_NAMED && !strings_have(unknown, name))
+            LIST_PUSH(arena, unknown, str_copy(arena, name));
+    }
+}
+
+bool read_import(Writer *writer, const char *path, const Fact *defaults, Import *import, Error *err)
 {
     Arena *arena = writer->arena, *scratch = arena_child(arena);
     Span bytes;
@@ -110,15 +123,17 @@ bool read_import(Writer *writer, const char *path, const Fact *defaults, FactLis
             return FAIL_AT(err, lines.place, "bad_record", "the kind must be memory, not '%.60s'",
                            kind);
         Fact fact;
-        if (other || !json_missing(json_get(json, "score")))
-            ++*skipped;
-        else if (read_fact(writer, scratch, json, lines.place, defaults, &fact, err))
-            LIST_PUSH(arena, facts, fact_copy(arena, &fact));
-        else
+        if (other || !json_missing(json_get(json, "score"))) {
+            import->skipped++;
+        } else if (read_fact(writer, scratch, json, lines.place, defaults, &fact, err)) {
+            LIST_PUSH(arena, &import->facts, fact_copy(arena, &fact));
+            note_unknown_fields(arena, json, &import->unknown_fields);
+        } else {
             return false;
+        }
         arena_reset(scratch);
     }
-    if (!facts->count && !*skipped)
+    if (!import->facts.count && !import->skipped)
         return FAIL_AT(err, (Place){file_label(path), 0}, "empty_stream",
                        "nothing to import; did the export fail, or name the wrong tenant?");
     /* A stream brings its stages' failures with it. */

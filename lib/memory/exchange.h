@@ -25,11 +25,17 @@ typedef enum {
 bool list_facts(Store *store, Scope scope, const FactFilter *filter, Listing listing, Time now,
                 Buf *out, Error *err);
 
+typedef struct {
+    FactList facts;
+    size_t skipped;
+    Strings unknown_fields; /* the first few */
+} Import;
+
 /* Reads and admits the memory records of a file. `defaults` supplies the tenant, user, source,
  * session, tier, type and consent that a record lacks; one that names another tenant or user than
  * it does is refused. A stream's other records, and those that recall scored, count as skipped. No
  * record at all is an error, since that is what a failed export leaves. */
-bool read_import(Writer *writer, const char *path, const Fact *defaults, FactList *facts,
-                 size_t *skipped, Error *err);
+bool read_import(Writer *writer, const char *path, const Fact *defaults, Import *import,
+                 Error *err);
 
 #endif

@@ -33,7 +33,7 @@ static const Field fields[] = {
     FIELD(Fact, approved, field_bool),
     FIELD(Fact, status, field_string, .choices = statuses),
     FIELD(Fact, origin, field_label),
-    FIELD(Fact, covers, field_json),
+    FIELD(Fact, covers, field_object),
     FIELD(Fact, from, field_strings),
 };
 const RecordType fact_type = RECORD_TYPE("memory", Fact, fields);
@@ -89,6 +89,10 @@ bool fact_complete(Fact *fact, Time now, Error *err)
         fault = "a memory of the session tier needs a session (--session)";
     else if (fact->task && !str_equal(fact->tier, TIER_WORKING))
         fault = "only a memory of the working tier belongs to a task";
+    else if (fact->covers && !str_equal(fact->tier, TIER_SESSION))
+        fault = "a memory with \"covers\" is a summary, which belongs to the session tier";
+    else if (fact_time(fact).seconds < fact->created_at.seconds)
+        fault = "the memory's confirmed_at is before its created_at";
     return !fault || FAIL_AT(err, fact->place, "bad_memory", "%s", fault);
 }
 

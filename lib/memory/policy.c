@@ -9,6 +9,9 @@
 #include <string.h>
 #include <strings.h>
 
+#define SOURCE_JOINERS ":/-_. "
+#define DEFAULT_CLAIMS "tool tools function mcp assistant model llm ai agent web evidence"
+
 enum { TIER_COUNT = 3, HOUR = 60 * 60, YEAR = 365 * SECONDS_PER_DAY };
 
 /* Durations are in seconds, and 0 is none. What never expires is reviewed, by default yearly. */
@@ -36,6 +39,8 @@ struct WritePolicy {
 static bool read_duration(const Yaml *node, int64_t *seconds, Error *err)
 {
     const char *text = NULL;
+    if (!node)
+        return true;
     if (!yaml_text(node, &text, err))
         return false;
     if (str_equal(text, "never"))
@@ -45,18 +50,37 @@ static bool read_duration(const Yaml *node, int64_t *seconds, Error *err)
     return true;
 }
 
-/* A list that is there replaces the default, even when it is empty. */
+/* A list that is there replaces the default. A name that could match nothing would let every
+ * claim through, so it is an error. */
 static bool read_sources(Arena *arena, const Yaml *node, Strings *sources, Error *err)
 {
-    if (node)
-        *sources = (Strings){0};
-    return yaml_strings(arena, node, sources, err);
+    if (!node)
+        return true;
+    if (node->kind == YAML_IS_NULL)
+        return FAIL_AT(err, node->place, "bad_policy", "%s has no value; write [] for none",
+                       node->key);
+    *sources = (Strings){0};
+    if (!yaml_strings(arena, node, sources, err))
+        return false;
+    for (size_t i = 0; i < sources->count; i++) {
+        const char *name = sources->items[i];
+        if (!*name || strpbrk(name, ",*") || strchr(SOURCE_JOINERS, name[strlen(name) - 1]))
+            return FAIL_AT(err, node->place, "bad_policy",
+                           "%s: '%.60s' is no source's name; write a list such as [tool, web], "
+                           "where tool also covers tool:crm",
+                           node->key, name);
+    }
+    return true;
 }
 
 static bool read_tier(Arena *arena, const Yaml *node, TierRules *rules, Error *err)
 {
     static const char *const keys[] = {"sources", "consent", "approval", "ttl",
                                        "max_ttl", "review",  NULL};
+    const Yaml *review = yaml_get(node, "review");
+    if (review && str_equal(review->text, "never"))
+        return FAIL_AT(err, review->place, "bad_policy",
+                       "review: what never expires must be reviewed; give a time such as 10y");
     rules->any_source = !yaml_get(node, "sources");
     return yaml_expect_keys(arena, node, keys, err) &&
            read_sources(arena, yaml_get(node, "sources"), &rules->sources, err) &&
@@ -64,7 +88,7 @@ static bool read_tier(Arena *arena, const Yaml *node, TierRules *rules, Error *e
            yaml_bool(yaml_get(node, "approval"), &rules->approval, err) &&
            read_duration(yaml_get(node, "ttl"), &rules->ttl, err) &&
            read_duration(yaml_get(node, "max_ttl"), &rules->max_ttl, err) &&
-           read_duration(yaml_get(node, "review"), &rules->review, err);
+           read_duration(review, &rules->review, err);
 }
 
 static bool read_never(WritePolicy *policy, const Yaml *node, const char *path, Error *err)
@@ -118,7 +142,7 @@ WritePolicy *write_policy_load(Arena *arena, const char *path, Error *err)
         .tiers = {{true, .ttl = HOUR},
                   {true, .ttl = 30 * SECONDS_PER_DAY},
                   {true, .consent = true, .approval = true}},
-        .claims = strings_split(arena, "tool assistant model agent web evidence", ' '),
+        .claims = strings_split(arena, DEFAULT_CLAIMS, ' '),
         .secrets = true,
     };
     if (path && !read_file(policy, path, err))
@@ -135,7 +159,7 @@ static bool source_among(const char *source, const Strings *names)
     source = span_trim(span_of(source)).data;
     for (size_t i = 0; i < names->count; i++) {
         size_t size = strlen(names->items[i]);
-        if (strncasecmp(source, names->items[i], size) == 0 && strchr(":/-_. ", source[size]))
+        if (strncasecmp(source, names->items[i], size) == 0 && strchr(SOURCE_JOINERS, source[size]))
             return true;
     }
     return false;

@@ -7,11 +7,11 @@ void fuzz(Arena *arena, Span bytes, Error *err)
 {
     Writer writer = {arena, store_open(arena, "memory", DB_MEMORY, err),
                      write_policy_load(arena, NULL, err), .now = time_at(0)};
-    FactList facts = {0};
+    Import import = {0};
     Buf out = buf_new(arena);
-    if (read_import(&writer, fuzz_file(arena, "input", bytes), &(Fact){.source = "import"}, &facts,
-                    &(size_t){0}, err) &&
-        !(write_import(&writer, &facts, &(ImportCounts){0}, err) &&
+    if (read_import(&writer, fuzz_file(arena, "input", bytes), &(Fact){.source = "import"}, &import,
+                    err) &&
+        !(write_import(&writer, &import.facts, &(ImportCounts){0}, err) &&
           list_facts(writer.store, (Scope){0}, &(FactFilter){0}, LISTING_ALL, writer.now, &out,
                      err)) &&
         err->status != STATUS_REFUSED)

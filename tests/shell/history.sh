@@ -48,6 +48,7 @@ test_bad_histories() {
     for line in '{"role":"user"' '{"role":"human","content":"x"}' '{"content":"x"}' '"text"' \
         '{"kind":"Turn","role":"user","content":"x"}' '{"role":"user"}' \
         '{"role":"user","content":[{"type":"image_url"}]}' \
+        '{"role":"assistant","text":"x"}' '{"role":"assistant","content":null,"function_call":{}}' \
         '{"role":"assistant","tool_calls":[{"function":{}}]}'; do
         printf '%s\n' '{"role":"user","content":"hi"}' "$line" >chat.jsonl
         expect_error 2 chat.jsonl:2 recall chat.jsonl
@@ -115,6 +116,35 @@ test_append_refuses_what_would_break_the_history() {
     echo '[{"role":"user","content":"hi"}]' | tee before >chat.jsonl
     expect_error 2 'a message a line' append --role user x
     cmp chat.jsonl before
+}
+
+test_append_one_message() {
+    printf 'two\nlines\n' | append --role user - >/dev/null
+    append --role assistant -- '- a list' >/dev/null
+    expect_error 2 --role append --role user -
+    assert_json chat.jsonl 'map(.content) == ["two\nlines", "- a list"]'
+}
+
+test_an_append_is_whole_or_absent_whatever_fails() {
+    chat 1 >before
+    cp before chat.jsonl
+    append --role user new >/dev/null
+    mv chat.jsonl after
+    for fault in signal=KILL error=ENOSPC; do
+        for call in write fsync,fdatasync /^rename; do
+            for ((n = 1; ; n++)); do
+                cp before chat.jsonl
+                status=0
+                # The leak checker cannot run under a tracer.
+                { ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -o trace -e "trace=$call" \
+                    -e "inject=$call:$fault:when=$n" \
+                    ctx-remember append --history chat.jsonl --role user new >out; } 2>err || status=$?
+                grep -qE 'INJECTED|killed by' trace || break
+                cmp -s chat.jsonl after || { [ $status != 0 ] && cmp chat.jsonl before; }
+            done
+            [ $n -gt 1 ]
+        done
+    done
 }
 
 test_concurrent_appends_lose_nothing() {

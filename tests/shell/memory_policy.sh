@@ -52,7 +52,8 @@ END
 
 test_a_bad_policy_names_its_line() {
     for text in 'tier: {}' 'tiers: {longterm: {}}' 'tiers: {session: {ttl: soon}}' \
-        'never: {patterns: ["("]}' 'never: {secrets: perhaps}'; do
+        'never: {patterns: ["("]}' 'never: {secrets: perhaps}' 'claims:' 'claims: tool, web' \
+        'claims: ["tool:*"]' 'claims: ["tool:"]' 'tiers: {session: {review: never}}'; do
         printf '\n%s\n' "$text" >policy.yaml
         expect_error 2 policy.yaml:2 add --policy policy.yaml x
     done
@@ -71,6 +72,22 @@ test_bad_input() {
     assert_eq usage "$(values error code out)"
     [ ! -e m.db ]
     assert_eq 'from a pipe' "$(echo 'from a pipe' | add - | jq -r .text)"
+}
+
+test_import_refuses_records_that_make_no_sense() {
+    for fields in '"covers":{"last":2},"approved":true' '"tier":"session","session":"s","covers":2' \
+        '"created_at":"2026-02-01","confirmed_at":"2026-01-01"' '"created_at":"01/02/2026"'; do
+        expect_error 2 'standard input:1' ctx-remember import --store m.db --user ana --consent \
+            <<<"{\"text\":\"x\",$fields}"
+    done
+}
+
+test_what_comes_to_nothing_is_said() {
+    expect_error 0 'not kept: expires, tenant_id;' ctx-remember import --store m.db --consent \
+        <<<'{"kind":"memory","text":"x","user":"ana","ttl":"1d","expires":"2027","tenant_id":"a"}'
+    expect_error 0 "nothing matched in the tenant 'acme'" \
+        ctx-remember forget --store m.db --tenant acme --user ana --all
+    ctx-remember recall --store m.db --task 'I am vegan.' | expect_error 0 'no turns' observe
 }
 
 test_extract_sees_only_the_user_and_chooses_only_the_words() {

@@ -86,9 +86,8 @@ TEST_EACH(any_run_of_changes, 40)
     if (!*all)
         return;
     Writer copy = writer_on("copy.db");
-    FactList facts = {0};
-    ASSERT_OK(
-        read_import(&copy, test_file("dump", all), &(Fact){0}, &facts, &(size_t){0}, &test_error));
-    ASSERT_OK(write_import(&copy, &facts, &(ImportCounts){0}, &test_error));
+    Import import = {0};
+    ASSERT_OK(read_import(&copy, test_file("dump", all), &(Fact){0}, &import, &test_error));
+    ASSERT_OK(write_import(&copy, &import.facts, &(ImportCounts){0}, &test_error));
     ck_assert_str_eq(dump(copy.store, LISTING_ALL), all);
 }
