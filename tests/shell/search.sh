@@ -161,7 +161,9 @@ test_updates_give_what_a_fresh_build_does() {
         rm -f "docs/$((RANDOM % 24)).jsonl"
         ctx-index -o "$updated" docs
         ctx-retrieve --task 'late parcel refund' -k 12 --explain "$updated" >got
-        ctx-retrieve --task 'late parcel refund' -k 12 --explain --no-cache docs | cmp - got
+        new_index
+        ctx-index -o "$INDEX" docs
+        ctx-retrieve --task 'late parcel refund' -k 12 --explain "$INDEX" | cmp - got
     done
     assert_json got 'map(select(.kind == "evidence")) | length == 12'
 }
