@@ -20,6 +20,32 @@ static void make_printable(char *message)
     }
 }
 
+static void cut(char *from, const char *to)
+{
+    memmove(from, to, strlen(to) + 1);
+}
+
+/* A URL can turn up wherever a path or a word was expected, and its quotation may end before the @.
+ */
+static void drop_passwords(char *message)
+{
+    for (char *url = message; (url = strstr(url, "://"));) {
+        url += strlen("://");
+        char *colon = url + strcspn(url, ":/[@ ");
+        size_t digits = *colon ? strspn(colon + 1, "0123456789") : 0;
+        if (*colon == ':' && !strchr(digits ? "/?,:;)'\" " : " ", colon[1 + digits])) {
+            const char *at_sign = memrchr(colon, '@', strcspn(colon, " "));
+            const char *end = colon + strcspn(colon, " '");
+            cut(colon, at_sign ? at_sign : *end == '\'' ? end : colon);
+        }
+        char *value = memmem(url, strcspn(url, " "), "password=", strlen("password="));
+        if (value) {
+            value += strlen("password=");
+            cut(value, value + strcspn(value, "& '"));
+        }
+    }
+}
+
 PRINTF_LIKE(4, 0)
 static void fill(Error *err, Status status, const char *code, const char *format, va_list args)
 {
@@ -27,6 +53,7 @@ static void fill(Error *err, Status status, const char *code, const char *format
     char message[sizeof err->message];
     vsnprintf(message, sizeof message, format, args);
     make_printable(message);
+    drop_passwords(message);
     memcpy(err->message, message, strlen(message) + 1);
     err->status = status;
     err->code = code;

@@ -17,6 +17,22 @@ static const char *text_of(const char *path)
     return text.data;
 }
 
+TEST(a_message_holds_no_password_of_a_url)
+{
+    static const char *const cases[][2] = {
+        {"'db://ana:p@s/s@h:5432/x' or db://b:12@h", "'db://ana@h:5432/x' or db://b@h"},
+        {"'db://ana:cutsho'; see --help", "'db://ana'; see --help"},
+        {"db://h/x?password=p&user=ana", "db://h/x?password=&user=ana"},
+        {"http://h:80/a@b http://[::1]:80 http://h: failed, http://h:80"},
+        {"write db://USER@HOST:PORT/NAME, or db://HOST:PORT/NAME"},
+        {"http://"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        error_set(&test_error, STATUS_INPUT, "test", "%s", cases[i][0]);
+        ck_assert_str_eq(test_error.message, cases[i][1] ? cases[i][1] : cases[i][0]);
+    }
+}
+
 TEST(buffers_survive_growing_side_by_side)
 {
     Buf a = buf_new(test_arena);
