@@ -60,6 +60,9 @@ static bool read_length(Arena *arena, const char *path, uint64_t *most, Error *e
     const Json *config = json_read_file(arena, path, err);
     const Json *length = json_get(config, "max_length");
     double number = json_number(length);
+    if (!json_missing(length) && !(json_type(length) == JSON_NUMBER && number >= 1))
+        return FAIL_AT(err, (Place){path, 0}, "bad_model",
+                       "max_length must be a positive number or null");
     if (length)
         *most = number >= 1 && number < UNLIMITED_LENGTH ? (uint64_t)number : UNLIMITED_LENGTH;
     return config != NULL;
@@ -128,17 +131,32 @@ static bool open_weights(Arena *arena, StaticModel *model, Error *err)
         return false;
     return (model->rows.type && model->weights.columns == 1 && model->mapping.columns == 1) ||
            FAIL_AT(err, (Place){model->weights_path, 0}, "bad_model",
-                   "not a Model2Vec model; serve a transformer and give its URL instead");
+                   "not a dense Model2Vec model; serve a transformer and give its URL instead");
+}
+
+static bool check_sizes(const StaticModel *model, Error *err)
+{
+    size_t pieces = wordpiece_id_count(model->pieces);
+    size_t rows = model->mapping.type ? model->mapping.rows : model->rows.rows;
+    return (rows == pieces && (!model->weights.type || model->weights.rows == pieces)) ||
+           FAIL_AT(err, (Place){model->weights_path, 0}, "bad_model",
+                   "it does not fit the %zu pieces of tokenizer.json; is that another model's?",
+                   pieces);
 }
 
 StaticModel *static_model_open(Arena *arena, const char *folder, Error *err)
 {
     StaticModel *model = NEW(arena, StaticModel);
+    /* Where some releases of sentence-transformers save it. */
+    const char *nested = path_join(arena, folder, "0_StaticEmbedding");
+    folder = path_is_folder(nested) ? nested : folder;
     model->weights_path = path_join(arena, folder, "model.safetensors");
     model->tokenizer_path = path_join(arena, folder, "tokenizer.json");
     model->config_path = path_join(arena, folder, "config.json");
-    return open_weights(arena, model, err) && open_tokenizer(arena, model, folder, err) ? model
-                                                                                        : NULL;
+    return open_weights(arena, model, err) && open_tokenizer(arena, model, folder, err) &&
+                   check_sizes(model, err)
+               ? model
+               : NULL;
 }
 
 const char *static_model_digest(const StaticModel *model)
@@ -176,7 +194,7 @@ bool static_model_add(StaticModel *model, Span text, float *vector, Error *err)
         if (!read_cell(&model->weights, id, &weight) || !read_cell(&model->mapping, id, &row) ||
             !(row >= 0 && (double)row < (double)model->rows.rows))
             return FAIL_AT(err, (Place){model->weights_path, 0}, "bad_model",
-                           "no row for piece %" PRIu32 "; is tokenizer.json another model's?", id);
+                           "it maps piece %" PRIu32 " to no row", id);
         tensor_add_row(&model->rows, (size_t)row, weight, vector);
     }
     return true;

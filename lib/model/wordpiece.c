@@ -28,6 +28,11 @@ WordPiece *wordpiece_open(Arena *arena, Span table)
     return whole ? w : NULL;
 }
 
+size_t wordpiece_id_count(const WordPiece *pieces)
+{
+    return pieces->header.id_count;
+}
+
 static int32_t next_character(Span text, size_t *at)
 {
     int32_t character = (uint8_t)text.data[*at];

@@ -14,6 +14,9 @@ bool wordpiece_compile(const Json *tokenizer, const char *path, Buf *table, Erro
 /* `table` is borrowed. NULL if it is not a whole table of this version. */
 WordPiece *wordpiece_open(Arena *arena, Span table);
 
+/* Every id is below this. */
+size_t wordpiece_id_count(const WordPiece *pieces);
+
 /* The known pieces among the first `most` of valid UTF-8 `text`, as Model2Vec takes them. They
  * last until the next call. NULL if the table turns out to be damaged. */
 const PieceIds *wordpiece_encode(WordPiece *pieces, Span text, size_t most);

@@ -57,6 +57,8 @@ static bool insert(Compiler *c, PieceKind kind, Span piece, const Json *id, uint
     while (c->slots[at].id != NO_PIECE && c->slots[at].hash != hash)
         at = (at + 1) & mask;
     c->slots[at] = (TableSlot){hash, (uint32_t)number | marks, 0};
+    if ((uint64_t)number >= c->header.id_count)
+        c->header.id_count = (uint64_t)number + 1;
     if (piece.size > c->header.longest[kind])
         c->header.longest[kind] = (uint32_t)piece.size;
     if (kind < WORD_START && piece.size)

@@ -6,7 +6,7 @@
 #include "base/buf.h"
 #include "base/hash.h"
 
-enum { WORDPIECE_VERSION = 1 };
+enum { WORDPIECE_VERSION = 2 };
 
 typedef enum { CLEAN_TEXT = 1, SPLIT_CHINESE = 2, STRIP_ACCENTS = 4, LOWERCASE = 8 } Normalizing;
 
@@ -24,6 +24,7 @@ typedef struct {
     uint32_t median_length; /* of the vocabulary's pieces, in characters */
     uint32_t longest[4];    /* in bytes, by PieceKind */
     uint8_t added_starts[2][256];
+    uint64_t id_count;   /* the highest id, plus one */
     uint64_t slot_count; /* a power of two */
 } TableHeader;
 
