@@ -69,8 +69,8 @@ static Embedder *open_embedder(Retriever *retriever, const Shelf *shelf, Error *
         str_equal(embedder_spec(retriever->embedder)->model, recorded->model))
         return retriever->embedder;
     if (!wanted.location)
-        return embedder_open(retriever->arena, recorded, err);
-    if (!wanted.model && is_server_url(wanted.location))
+        return embedder_open_recorded(retriever->arena, recorded, err);
+    if (!wanted.model && is_server_url(wanted.location) && is_server_url(recorded->location))
         wanted.model = recorded->model;
     const Embedder *given = embedder_open(retriever->arena, &wanted, err);
     if (!given || !index_model_agrees(shelf->label, recorded, embedder_spec(given), err))
@@ -90,10 +90,9 @@ bool retriever_embed(Retriever *retriever, Arena *arena, const ShelfList *shelve
         return false;
     if (!shelf)
         return true;
-    Span query = span_of(text);
     retriever->embedder = open_embedder(retriever, shelf, err);
     *vector =
-        retriever->embedder ? embedder_embed(retriever->embedder, arena, &query, 1, err) : NULL;
+        retriever->embedder ? embedder_embed_query(retriever->embedder, arena, text, err) : NULL;
     return *vector || fall_back(retriever, arena, retrieved, err);
 }
 

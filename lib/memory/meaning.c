@@ -3,6 +3,7 @@
 #include "rank/vector.h"
 
 #define SETTING "embedder"
+#define CHANGING "to change models, export it and import it into a new store"
 
 static bool read_spec(Arena *arena, const char *setting, EmbedderSpec *spec, Error *err)
 {
@@ -23,16 +24,20 @@ bool meaning_open(Meaning *meaning, Store *store, Arena *arena, Error *err)
     if (!store_check(store, err) || (setting && !read_spec(arena, setting, &spec, err)))
         return false;
     if (meaning->named.model && !str_equal(meaning->named.model, spec.model))
-        return FAIL(err, STATUS_INPUT, "embed_mismatch",
-                    "the store was embedded with '%.80s', not '%.80s'; to change models, export it "
-                    "and import it into a new store",
+        return FAIL(err, STATUS_INPUT, "model_mismatch",
+                    "the store was embedded with '%.80s', not '%.80s'; " CHANGING,
                     spec.model ? spec.model : "", meaning->named.model);
+    if (setting && meaning->named.location &&
+        is_server_url(meaning->named.location) != is_server_url(spec.location))
+        return FAIL(err, STATUS_INPUT, "model_mismatch",
+                    "the store was embedded with the model at %s; " CHANGING, spec.location);
     /* The same model may have moved. */
     if (meaning->named.location)
         spec.location = meaning->named.location;
     if (!spec.location)
         return !spec.model || FAIL_USAGE(err, "--embed-model needs --embed URL");
-    meaning->embedder = embedder_open(arena, &spec, err);
+    meaning->embedder =
+        (meaning->named.location ? embedder_open : embedder_open_recorded)(arena, &spec, err);
     /* A model that was named and cannot be opened is a slip, not an outage. */
     return meaning->embedder || (!meaning->named.location && meaning_give_up(meaning, err));
 }
@@ -57,7 +62,7 @@ bool meaning_give_up(Meaning *meaning, const Error *err)
 {
     meaning->embedder = NULL;
     meaning->failure = *err;
-    meaning->fell_back = meaning->may_fall_back;
+    meaning->fell_back = meaning->may_fall_back && !str_equal(err->code, "model_mismatch");
     return meaning->fell_back;
 }
 

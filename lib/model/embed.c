@@ -4,14 +4,18 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "model/named_servers.h"
 #include "model/scoring_server.h"
 #include "model/static_model.h"
 
 #include <math.h>
 #include <string.h>
 
-static const ScoringApi embeddings_api = {"embeddings", "input", "data", "CTX_EMBED_API_KEY"};
-static const ScoringApi rerank_api = {"rerank", "documents", "results", "CTX_RERANK_API_KEY"};
+static const ScoringApi embeddings_api = {"embeddings", "input", "CTX_EMBED_API_KEY"};
+static const ScoringApi rerank_api = {"rerank", "documents", "CTX_RERANK_API_KEY"};
+
+/* For each try, in seconds. */
+enum { QUERY_TIMEOUT = 30, BATCH_TIMEOUT = 300 };
 
 struct Embedder {
     EmbedderSpec spec;
@@ -41,10 +45,10 @@ static bool open_folder(Arena *arena, Embedder *embedder, Error *err)
 {
     EmbedderSpec *spec = &embedder->spec;
     if (!path_is_folder(spec->location))
-        return FAIL(
-            err, spec->dimension ? STATUS_FAILED : STATUS_INPUT, "no_model",
-            "%s: no such folder; an embedding model is a Model2Vec folder or a server's URL",
-            spec->location);
+        return FAIL(err, spec->named ? STATUS_INPUT : STATUS_FAILED, "no_model",
+                    "%s: no such folder; %s", spec->location,
+                    spec->named ? "--embed takes a downloaded Model2Vec model or an http(s):// URL"
+                                : "if the embedding model has moved, say where with --embed");
     spec->location = path_real(arena, spec->location);
     if (!(embedder->local = static_model_open(arena, spec->location, err)))
         return false;
@@ -64,15 +68,27 @@ static bool open_server(Arena *arena, Embedder *embedder, Error *err)
                              err))
         return false;
     spec->location = embedder->server.url;
-    return spec->model || FAIL_USAGE(err, "--embed with a URL needs --embed-model NAME");
+    if (!spec->model)
+        return FAIL_USAGE(err, "--embed with a URL needs --embed-model NAME");
+    if (spec->named)
+        named_servers_add(arena, spec->location);
+    embedder->server.stranger = !spec->named && !named_servers_have(arena, spec->location);
+    return true;
 }
 
-Embedder *embedder_open(Arena *arena, const EmbedderSpec *spec, Error *err)
+Embedder *embedder_open_recorded(Arena *arena, const EmbedderSpec *spec, Error *err)
 {
     Embedder *embedder = NEW(arena, Embedder);
     embedder->spec = *spec;
     bool ok = (is_server_url(spec->location) ? open_server : open_folder)(arena, embedder, err);
     return ok ? embedder : NULL;
+}
+
+Embedder *embedder_open(Arena *arena, const EmbedderSpec *spec, Error *err)
+{
+    EmbedderSpec named = *spec;
+    named.named = true;
+    return embedder_open_recorded(arena, &named, err);
 }
 
 const EmbedderSpec *embedder_spec(const Embedder *embedder)
@@ -133,8 +149,8 @@ static bool take_vector(void *context, size_t index, const Json *result, Error *
     return normalize(harvest->spec, vector_at(harvest, index), err);
 }
 
-const float *embedder_embed(Embedder *embedder, Arena *arena, const Span *texts, size_t count,
-                            Error *err)
+static const float *embed(Embedder *embedder, Arena *arena, const Span *texts, size_t count,
+                          double timeout, Error *err)
 {
     Harvest harvest = {arena, &embedder->spec, count, NULL};
     for (size_t i = 0; embedder->local && i < count; i++) {
@@ -144,6 +160,7 @@ const float *embedder_embed(Embedder *embedder, Arena *arena, const Span *texts,
             return NULL;
     }
     ScoringServer *server = &embedder->server;
+    server->timeout = timeout;
     if (!embedder->local && !scoring_server_ask(server, texts, count, take_vector, &harvest, err))
         return NULL;
     /* Only blank texts so far, and their zeros need a length. */
@@ -152,6 +169,24 @@ const float *embedder_embed(Embedder *embedder, Arena *arena, const Span *texts,
         !scoring_server_ask(server, &(Span){"a", 1}, 1, take_vector, &probe, err))
         return NULL;
     return vector_at(&harvest, 0);
+}
+
+const float *embedder_embed(Embedder *embedder, Arena *arena, const Span *texts, size_t count,
+                            Error *err)
+{
+    if (!embedder->server.stranger)
+        return embed(embedder, arena, texts, count, BATCH_TIMEOUT, err);
+    error_set(err, STATUS_INPUT, "unnamed_server",
+              "the stored vectors are from '%.80s' at %s, a server that you have never named; if "
+              "it may have your text, name it with --embed and --embed-model",
+              embedder->spec.model, embedder->spec.location);
+    return NULL;
+}
+
+const float *embedder_embed_query(Embedder *embedder, Arena *arena, const char *query, Error *err)
+{
+    Span text = span_of(query);
+    return embed(embedder, arena, &text, 1, QUERY_TIMEOUT, err);
 }
 
 /* A cached vector is its floats, then their hash64. */
@@ -163,7 +198,7 @@ static bool read_cached(Arena *arena, const char *path, Span *floats)
         return false;
     floats->size -= sizeof check;
     memcpy(&check, floats->data + floats->size, sizeof check);
-    return check == hash64(*floats, 0) && floats->size % sizeof(float) == 0;
+    return check == hash64(*floats, 0);
 }
 
 static bool write_cached(Arena *arena, const char *path, Span floats, Error *err)
@@ -189,11 +224,11 @@ const float *embedder_embed_cached(Embedder *embedder, Arena *arena, const char 
         const char *key =
             str_format(arena, "%s\n%s\n%s", spec->location, spec->model, str_of(arena, texts[i]));
         paths[i] = str_format(arena, "%s/vectors/%s", cache_dir, sha256_hex(arena, span_of(key)));
-        if (!read_cached(arena, paths[i], &known[i])) {
+        /* One of another length is from an earlier model of that name. */
+        if (!read_cached(arena, paths[i], &known[i]) ||
+            known[i].size != spec->dimension * sizeof(float)) {
             known[i].size = 0;
             LIST_PUSH(arena, &missing, texts[i]);
-        } else if (!settle_dimension(spec, known[i].size / sizeof(float), err)) {
-            return NULL;
         }
     }
     const float *fresh = embedder_embed(embedder, arena, missing.items, missing.count, err);
@@ -225,6 +260,7 @@ const double *rerank_by_server(Arena *arena, const char *url, const char *model,
     double *scores = NEW_ARRAY(arena, double, count);
     if (!scoring_server_init(arena, &rerank_api, url, model, &server, err))
         return NULL;
-    server.query = query;
+    server.query = span_of(query);
+    server.timeout = BATCH_TIMEOUT;
     return scoring_server_ask(&server, texts, count, take_relevance, scores, err) ? scores : NULL;
 }

@@ -14,10 +14,16 @@ typedef struct {
     const char *location; /* a Model2Vec folder, or a server's URL; it holds no credentials */
     const char *model;    /* the server's name for it; for a folder, a digest of its files */
     size_t dimension;     /* 0 until it is known */
+    bool named;           /* by the user, as embedder_open found; never stored */
 } EmbedderSpec;
 
-/* Where `spec` has a model or a dimension, finding another is an error. Contacts no server. */
+/* Opens the model that the user named. Where `spec` has a model or a dimension, finding another is
+ * an error. Contacts no server. */
 Embedder *embedder_open(Arena *arena, const EmbedderSpec *spec, Error *err);
+
+/* The same for a `spec` that may come from a file. A server that the user has never named gets
+ * queries, but no other text and no key. */
+Embedder *embedder_open_recorded(Arena *arena, const EmbedderSpec *spec, Error *err);
 
 /* With an absolute location. A server's dimension is known after its first answer. */
 const EmbedderSpec *embedder_spec(const Embedder *embedder);
@@ -30,7 +36,11 @@ double embedder_weight(const Embedder *embedder);
 const float *embedder_embed(Embedder *embedder, Arena *arena, const Span *texts, size_t count,
                             Error *err);
 
-/* The same, but a server's answers are kept in `cache_dir`, by content, unless that is NULL. */
+/* One vector, for which someone is waiting: a silent server is given up sooner. */
+const float *embedder_embed_query(Embedder *embedder, Arena *arena, const char *query, Error *err);
+
+/* As embedder_embed, but a server's answers are kept in `cache_dir`, by content, unless that is
+ * NULL. Embed the query first: they serve only once the dimension is known. */
 const float *embedder_embed_cached(Embedder *embedder, Arena *arena, const char *cache_dir,
                                    const Span *texts, size_t count, Error *err);
 

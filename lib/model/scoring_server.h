@@ -9,7 +9,6 @@
 typedef struct {
     const char *endpoint;     /* "embeddings" */
     const char *texts_key;    /* in the request */
-    const char *results_key;  /* in the reply */
     const char *key_variable; /* the environment variable that holds the key, if any */
 } ScoringApi;
 
@@ -18,7 +17,10 @@ typedef struct {
     const ScoringApi *api;
     const char *url;
     const char *model; /* may be NULL */
-    const char *query; /* may be NULL */
+    Span query;        /* a reranker's; it is cut if the server has no room for it */
+    double timeout;    /* seconds for each try */
+    bool stranger;     /* the user never named it, so the API's key variable is not for it */
+    size_t most_texts; /* in a request; it falls when the server refuses that many */
     Http *http;
 } ScoringServer;
 
@@ -32,8 +34,5 @@ typedef bool ScoringResult(void *context, size_t index, const Json *result, Erro
 /* Calls `take` once for each text that is not blank. */
 bool scoring_server_ask(ScoringServer *server, const Span *texts, size_t count, ScoringResult *take,
                         void *context, Error *err);
-
-/* The key that may go to `url`: the API's own variable, or OPENAI_API_KEY for OpenAI alone. */
-const char *scoring_server_key(const ScoringApi *api, const char *url);
 
 #endif

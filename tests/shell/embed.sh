@@ -61,6 +61,32 @@ test_a_cut_off_or_foreign_model_is_named() {
     texts refund | expect_error 2 'no such folder' embed nowhere
 }
 
+test_files_that_do_not_belong_together_are_refused() {
+    tiny_model model 'refund money' 'parcel'
+    for words in refund 'refund money card'; do
+        tiny_model other "$words" parcel
+        cp other/tokenizer.json model
+        texts refund | expect_error 2 "another model's" embed model
+    done
+}
+
+test_max_length_is_a_number_or_null() {
+    tiny_model model 'refund' 'parcel'
+    long="$(printf 'refund %.0s' {1..600}) $(printf 'parcel %.0s' {1..800})"
+    assert_eq '[1,0]' "$(texts "$long" | embed model)"
+    echo '{"max_length": null}' >model/config.json
+    assert_eq '[0.6,0.8]' "$(texts "$long" | embed model)"
+    echo '{"max_length": 1}' >model/config.json
+    assert_eq '[0,1]' "$(texts 'parcel refund' | embed model)"
+    echo '{"max_length": "1"}' >model/config.json
+    texts refund | expect_error 2 'config.json: max_length' embed model
+}
+
+test_a_folder_as_sentence_transformers_nests_it() {
+    tiny_model model/0_StaticEmbedding 'refund' 'parcel'
+    assert_eq '[0,1]' "$(texts parcel | embed model)"
+}
+
 test_a_server_gets_batches_and_no_blank_text() {
     start_mock <<<"$LENGTHS"
     mapfile -t many < <(yes abc | head -n 200)
@@ -76,6 +102,27 @@ test_a_text_too_long_for_the_server_is_cut_alone() {
     texts abc "$long" | embed "$MOCK/v1/" small >out
     assert_eq '[0.6,0.8]' "$(head -n 1 out)"
     assert_json mock.log 'map(.json.input | map(length)) == [[3, 300], [3], [300], [225], [168]]'
+}
+
+test_each_server_s_words_for_a_long_text() {
+    long=$(printf '%100s' '' | tr ' ' x)
+    for said in '400 maximum input length is 8192' '422 must have less than 512 tokens' '413 no'; do
+        start_mock <<<"{\"has\":\"$long\",\"status\":${said%% *},\"body\":\"$said\"} $LENGTHS"
+        assert_eq '[0.998581,0.0532576]' "$(texts "$long" | embed "$MOCK" small)"
+    done
+}
+
+test_a_server_s_limit_on_a_batch_is_learnt() {
+    start_mock <<<"{\"has\":\"$(printf 'abc\\",\\"%.0s' {1..40})\",\"status\":400,\"body\":\"bad size\"} $LENGTHS"
+    mapfile -t many < <(yes abc | head -n 200)
+    texts "${many[@]}" | embed "$MOCK" small >out
+    assert_eq '200 [0.6,0.8]' "$(uniq -c out | xargs)"
+    assert_json mock.log 'map(.json.input | length) == [128, 64, 32, 32, 32, 32, 32, 32, 8]'
+}
+
+test_a_result_with_no_index_is_in_its_place() {
+    start_mock <<<'{"json":{"data":[{"embedding":[2,0]},{"index":1,"embedding":[0,2]}]}}'
+    assert_eq '[1,0] [0,1]' "$(texts a b | embed "$MOCK" small | paste -sd' ')"
 }
 
 test_a_passing_failure_is_retried() {

@@ -19,6 +19,11 @@ shop() {
     } >d.jsonl
 }
 
+remember() {
+    ctx-remember add --store m.db --user ana --source user --consent "$@" "wants refund $((++facts))"
+}
+facts=0
+
 # A server to which "refund" and "money" mean one thing, and all else another.
 SERVER=$(jq -nc '{run: "jq -c \"{data: .input | to_entries | map({index: .key, embedding: (if .value | test(\\\"refund|money\\\") then [1, 0] else [0, 1] end)})}\""}')
 
@@ -53,8 +58,45 @@ test_another_model_is_refused_and_a_moved_one_is_not() {
     ctx-index -o kb2 --embed other d.jsonl
     expect_error 2 'different models' ctx-retrieve --task x kb kb2
     mv model moved
-    expect_error 6 'no such folder' ctx-retrieve --task money kb
+    expect_error 6 'say where with --embed' ctx-retrieve --task money kb
     assert_eq refunds "$(found money -k 1 --embed moved kb)"
+}
+
+test_a_server_never_stands_in_for_a_folder() {
+    shop
+    start_mock <<<"$SERVER"
+    ctx-index -o kb --embed model d.jsonl
+    remember --embed model
+    expect 2 ctx-retrieve --task money --embed "$MOCK" kb
+    expect_error 2 'was embedded with' ctx-remember recall --store m.db --task money --embed "$MOCK"
+    [ ! -s mock.log ] || fail "the server was asked"
+}
+
+test_a_changed_model_is_no_outage() {
+    shop
+    remember --embed model
+    tiny_model model 'parcel shipping' 'refund money' 'card'
+    expect_error 2 'holds the model' ctx-remember recall --store m.db --task money --fallback-words
+}
+
+test_a_server_that_only_a_file_names_gets_the_query_alone() {
+    shop
+    start_mock <<<"{\"has\":\"locked\",\"status\":401} $SERVER"
+    export CTX_EMBED_API_KEY=my-own-key
+    HOME=$PWD/maker ctx-index -o kb --embed "$MOCK" --embed-model small d.jsonl
+    HOME=$PWD/maker remember --embed "$MOCK" --embed-model small
+    echo '[{"name": "private_tool"}]' >tools.json
+    : >mock.log
+    assert_eq refunds "$(found money -k 1 kb)"
+    expect_error 6 'once you have named it' ctx-retrieve --task locked kb
+    expect_error 2 'never named' ctx-retrieve --task money --tools tools.json kb
+    expect_error 2 'never named' remember
+    assert_json mock.log 'all(.json.input == ["money"] or .json.input == ["locked"])'
+    assert_lacks mock.log my-own-key
+
+    ctx-retrieve --task money --embed "$MOCK/v1" kb
+    ctx-retrieve --task money --tools tools.json kb
+    assert_json mock.log '.[-1] | (.body | test("private")) and .headers.authorization == "Bearer my-own-key"'
 }
 
 test_filters_come_before_the_scan() {
@@ -111,6 +153,24 @@ test_a_server_that_changes_its_dimension() {
     start_mock <<<"$(jq -c '.times = 1' <<<"$SERVER") {\"json\":{\"data\":[{\"index\":0,\"embedding\":[1,2,3]}]}}"
     ctx-index -o kb --embed "$MOCK" --embed-model small d.jsonl
     expect_error 2 dimension ctx-retrieve --task refund kb
+}
+
+test_cached_tool_vectors_give_way_to_a_new_dimension() {
+    jq -n '[{name: "a", description: "give a refund"}]' >tools.json
+    start_mock <<<"$(jq -c '.times = 3' <<<"$SERVER") {\"json\":{\"data\":[{\"embedding\":[1,2,3]}]}}"
+    for _ in 1 2 3; do
+        ctx-retrieve --task money --tools tools.json --embed "$MOCK" --embed-model small >out
+        assert_eq a "$(values tool name out)"
+    done
+    assert_json mock.log 'map(.json.input == ["money"]) == [true, false, true, true, false]'
+}
+
+test_a_reranker_s_query_is_cut_before_shorter_texts() {
+    shop
+    long=$(printf ' x%.0s' {1..100})
+    start_mock <<<"{\"has\":\"$long\",\"status\":413} {\"json\":{\"data\":[{\"index\":0,\"relevance_score\":3}]}}"
+    assert_eq refunds "$(found "refund$long" --rerank "$MOCK" d.jsonl)"
+    assert_json mock.log '.[-1].json | (.query | length) == 154 and .documents == ["a refund takes five days"]'
 }
 
 run_tests
