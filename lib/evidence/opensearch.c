@@ -6,7 +6,7 @@
 #include "rank/vector.h"
 
 /* OpenSearch takes 1,024 clauses a query; a term needs two, and the filter some. */
-enum { REVISIONS_PAGE = 2000, KNN_LIMIT = 10000, RANKED_TERMS = 480 };
+enum { REVISIONS_PAGE = 2000, KNN_LIMIT = 10000, RANKED_TERMS = 480, UNUSABLE_HITS = 16 };
 
 /* For a cluster without the k-NN plugin. A code is a float, then a signed byte a dimension. */
 static const char cosine_script[] =
@@ -179,6 +179,18 @@ static bool count_usable(const Search *search, bool *any_unusable, Error *err)
     return ok || cluster_confused(search->remote->cluster, "counts", err);
 }
 
+typedef struct {
+    size_t place, holders;
+} RankedTerm;
+
+/* One that no usable chunk holds comes last. */
+static int rarest_first(const void *left, const void *right)
+{
+    const RankedTerm *a = left, *b = right;
+    int order = ORDER(a->holders - 1, b->holders - 1);
+    return order ? order : ORDER(a->place, b->place);
+}
+
 static const char *by_words(const Search *search, const char *filter)
 {
     const Matches *matches = search->matches;
@@ -186,15 +198,19 @@ static const char *by_words(const Search *search, const char *filter)
     Buf clause = buf_new(search->arena);
     buf_format(&clause, "{\"bool\":{\"filter\":%s,\"minimum_should_match\":%d,\"should\":[", filter,
                !search->query->doc);
-    for (size_t i = 0; i < search->query->terms.count && i < RANKED_TERMS; i++) {
-        Span term = stored_term(search->arena, &search->query->terms.items[i]);
+    LIST(RankedTerm) ranked = {0};
+    for (size_t i = 0; i < search->query->terms.count; i++)
+        LIST_PUSH(search->arena, &ranked, (RankedTerm){i, matches->holders[i]});
+    LIST_SORT(&ranked, rarest_first);
+    for (size_t i = 0; i < ranked.count && i < RANKED_TERMS; i++) {
+        Span term = stored_term(search->arena, &search->query->terms.items[ranked.items[i].place]);
         const char *value =
             str_format(search->arena, "{\"value\":%s,\"boost\":%.9g}", quoted(search->arena, term),
                        mean_length > 0 ? mean_length : 1);
         buf_format(&clause,
                    "%s{\"function_score\":{\"weight\":%.9g,\"query\":{\"dis_max\":{\"queries\":["
                    "{\"term\":{\"words\":%s}},{\"term\":{\"common\":%s}}]}}}}",
-                   i ? "," : "", bm25_idf(matches->holders[i], matches->chunks), value, value);
+                   i ? "," : "", bm25_idf(ranked.items[i].holders, matches->chunks), value, value);
     }
     buf_add(&clause, "]}}");
     return clause.data;
@@ -231,7 +247,8 @@ static const char *by_scan(const Search *search, const char *filter)
 static bool add_best(Search *search, const char *clause, bool usable, Error *err)
 {
     Arena *arena = search->arena;
-    Buf body = hits_request(arena, clause, search->query->depth, "[\"_score\",\"id\"]");
+    Buf body = hits_request(arena, clause, usable ? search->query->depth : UNUSABLE_HITS,
+                            "[\"_score\",\"id\"]");
     json_close_object(&body);
     const Json *reply = ask(search->remote, arena, &body, err);
     const Json *hits = json_get(json_get(reply, "hits"), "hits");
@@ -311,7 +328,8 @@ static Index *open_index(Arena *arena, const char *location, Error *err)
 {
     Remote *remote = NEW(arena, Remote);
     remote->cluster = cluster_open(arena, location, err);
-    if (!remote->cluster || !layout_read(remote->cluster, arena, &remote->layout, err))
+    if (!remote->cluster ||
+        !layout_read(remote->cluster, arena, remote->cluster->name, &remote->layout, err))
         return NULL;
     if (!remote->layout.index) {
         error_set(err, STATUS_INPUT, "not_found", "%s: no such index; build it with ctx-index",

@@ -127,6 +127,13 @@ bool cluster_confused(const Cluster *cluster, const char *what, Error *err)
                 cluster->label, what);
 }
 
+bool cluster_overtaken(const Cluster *cluster, Error *err)
+{
+    return FAIL(err, STATUS_TRY_AGAIN, "busy",
+                "%s: it was rebuilt or deleted while this was writing; run the command again",
+                cluster->label);
+}
+
 const Json *cluster_send(Cluster *cluster, Arena *arena, const char *method, const char *path,
                          const Buf *body, Error *err)
 {
@@ -202,6 +209,8 @@ static bool sift_items(const Cluster *cluster, Arena *arena, const Json *results
         double status = json_number(json_get(json_first(result), "status"));
         if (status == 200 || status == 201)
             continue;
+        if (status == 404)
+            return cluster_overtaken(cluster, err);
         const char *reason = json_string(json_get(json_get(json_first(result), "error"), "reason"));
         bool busy = status == 429 || status == 503;
         error_set(
@@ -215,12 +224,13 @@ static bool sift_items(const Cluster *cluster, Arena *arena, const Json *results
     return true;
 }
 
-bool cluster_store(Cluster *cluster, Arena *arena, const char *target, Strings *items, Error *err)
+bool cluster_store(Cluster *cluster, Arena *arena, const char *index, Strings *items, Error *err)
 {
-    /* Without require_alias, a write to an index that was deleted meanwhile would create one. */
-    const char *path = str_format(
-        arena, "%s/_bulk?require_alias=true&filter_path=items.*.status,items.*.error.reason",
-        target);
+    const char *path =
+        str_format(arena,
+                   "%s" WRITE_ALIAS
+                   "/_bulk?require_alias=true&filter_path=items.*.status,items.*.error.reason",
+                   index);
     Buf body = buf_new(arena);
     for (int try = 0; items->count && try < STORE_TRIES; try++) {
         if (try)

@@ -18,6 +18,9 @@ typedef struct {
 
 /* What comes between an alias and the serial of an index behind it. */
 #define GENERATION_MARK "-ctx-"
+/* Each index is written through an alias of its own name and this ending. A write to a bare name
+ * would create the index anew, if it had been deleted meanwhile. */
+#define WRITE_ALIAS "-writes"
 
 /* Takes its credentials from the URL and the environment. Contacts no server. */
 Cluster *cluster_open(Arena *arena, const char *location, Error *err);
@@ -30,11 +33,14 @@ const Json *cluster_send(Cluster *cluster, Arena *arena, const char *method, con
 const Json *cluster_ask(Cluster *cluster, Arena *arena, const char *path, const Buf *body,
                         Error *err);
 
-/* Stores each of `items`, an action's line and a document's, behind the alias `target`. Those that
+/* Stores each of `items`, an action's line and a document's, in `index`. Those that
  * the cluster is too busy for are sent again, after longer and longer waits. Changes `items`. */
-bool cluster_store(Cluster *cluster, Arena *arena, const char *target, Strings *items, Error *err);
+bool cluster_store(Cluster *cluster, Arena *arena, const char *index, Strings *items, Error *err);
 
 /* Fails, saying that a reply was not of the shape that OpenSearch gives. */
 bool cluster_confused(const Cluster *cluster, const char *what, Error *err);
+
+/* Fails, saying that another writer took away the index that was being written. */
+bool cluster_overtaken(const Cluster *cluster, Error *err);
 
 #endif

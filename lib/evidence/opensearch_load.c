@@ -14,7 +14,6 @@ typedef struct {
     Cluster *cluster;
     Arena *arena;
     const Layout *layout;
-    const char *target;
     const IndexUpdate *update;
     const Holdings *held;
     IndexReport *report;
@@ -91,7 +90,7 @@ static bool send_bulk(Loader *loader, Error *err)
         record_close(&item);
         loader->items.items[i] = str_of(arena, buf_span(&item));
     }
-    if (!cluster_store(loader->cluster, arena, loader->target, &loader->items, err))
+    if (!cluster_store(loader->cluster, arena, loader->layout->index, &loader->items, err))
         return false;
     arena_reset(arena);
     loader->items = (Strings){0};
@@ -233,13 +232,12 @@ static bool list_source(Loader *loader, const Source *source, Listing *listing, 
     return true;
 }
 
-bool lots_load(Cluster *cluster, Arena *arena, const Layout *layout, const char *target,
-               const IndexUpdate *update, const Holdings *held, IndexReport *report, Error *err)
+bool lots_load(Cluster *cluster, Arena *arena, const Layout *layout, const IndexUpdate *update,
+               const Holdings *held, IndexReport *report, Error *err)
 {
     Loader loader = {cluster,
                      arena,
                      layout,
-                     target,
                      update,
                      held,
                      report,

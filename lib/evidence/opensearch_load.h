@@ -33,10 +33,10 @@ typedef struct {
     Map by_version;
 } Holdings;
 
-/* Reads every source, stores behind the alias `target` each lot that is not whole there, and marks
+/* Reads every source, stores in the layout's index each lot that is not whole there, and marks
  * the lots of `held` that are wanted. Fills in the report but for `chunks`. */
-bool lots_load(Cluster *cluster, Arena *arena, const Layout *layout, const char *target,
-               const IndexUpdate *update, const Holdings *held, IndexReport *report, Error *err);
+bool lots_load(Cluster *cluster, Arena *arena, const Layout *layout, const IndexUpdate *update,
+               const Holdings *held, IndexReport *report, Error *err);
 
 /* Whether `update` replaces the source that the lot came from. */
 bool lot_is_replaced(const Lot *lot, const IndexUpdate *update, const Strings *source_origins);

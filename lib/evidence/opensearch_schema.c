@@ -64,11 +64,11 @@ static const Field stored_fields[] = {
 
 static const RecordType stored_type = RECORD_TYPE("a stored chunk", Stored, stored_fields);
 
-bool layout_read(Cluster *cluster, Arena *arena, Layout *layout, Error *err)
+bool layout_read(Cluster *cluster, Arena *arena, const char *alias, Layout *layout, Error *err)
 {
     *layout = (Layout){.language = DEFAULT_LANGUAGE};
-    const Json *reply = cluster_send(cluster, arena, "GET",
-                                     str_format(arena, "%s/_mapping", cluster->name), NULL, err);
+    const Json *reply =
+        cluster_send(cluster, arena, "GET", str_format(arena, "%s/_mapping", alias), NULL, err);
     if (!reply)
         return cluster->status == 404;
     const Json *index = json_first(reply);
@@ -103,6 +103,8 @@ static void put_settings(Buf *out, const Layout *layout)
     /* An update shows when it is whole, not as it goes. */
     json_put_string(out, "refresh_interval", "-1");
     json_put_integer(out, "max_result_window", RESULT_WINDOW);
+    /* A query lists the documents that are superseded. */
+    json_put_integer(out, "max_terms_count", INT32_MAX);
     json_put_string(out, "knn", layout->knn ? "true" : NULL);
     json_put_string(out, "similarity.ctx.type", "scripted");
     json_put_string(
@@ -111,16 +113,34 @@ static void put_settings(Buf *out, const Layout *layout)
     json_close_object(out);
 }
 
-static void put_mappings(Buf *out, const Layout *layout)
+static void put_description(Buf *out, const Layout *layout)
 {
-    buf_add(out, ",\"mappings\":{\"dynamic\":false,\"_meta\":{\"ctx\":{");
+    json_open_object(out, "_meta");
+    json_open_object(out, "ctx");
     json_put_integer(out, "format", OPENSEARCH_FORMAT);
     json_put_string(out, "language", layout->language);
     json_put_string(out, "embedder", layout->model.location);
     json_put_string(out, "model", layout->model.model);
     json_put_integer(out, "dimension", (int64_t)layout->model.dimension);
     json_put_bool(out, "knn", layout->knn);
-    buf_add(out, "}},\"properties\":{");
+    buf_add(out, "}}");
+}
+
+bool layout_describe(Cluster *cluster, Arena *arena, const Layout *layout, Error *err)
+{
+    Buf body = buf_new(arena);
+    json_open_object(&body, NULL);
+    put_description(&body, layout);
+    json_close_object(&body);
+    const char *path = str_format(arena, "%s/_mapping", layout->index);
+    return cluster_send(cluster, arena, "PUT", path, &body, err) != NULL;
+}
+
+static void put_mappings(Buf *out, const Layout *layout)
+{
+    buf_add(out, ",\"mappings\":{\"dynamic\":false");
+    put_description(out, layout);
+    json_open_object(out, "properties");
     for (size_t i = 0; i < COUNT_OF(mappings); i++) {
         for (Span rest = span_of(mappings[i].fields), field; span_next(&rest, ' ', &field);)
             json_put_raw(out, str_of(out->arena, field), span_of(mappings[i].mapping));
@@ -137,7 +157,7 @@ static bool create(Cluster *cluster, Arena *arena, const Layout *layout, const c
                    Error *err)
 {
     Buf body = buf_new(arena);
-    buf_format(&body, "{\"aliases\":{\"%s\":{}}", alias);
+    buf_format(&body, "{\"aliases\":{\"%s\":{},\"%s" WRITE_ALIAS "\":{}}", alias, layout->index);
     put_settings(&body, layout);
     put_mappings(&body, layout);
     json_close_object(&body);

@@ -17,11 +17,14 @@ typedef struct {
     bool knn; /* the cluster has the k-NN plugin, and keeps a graph of the vectors */
 } Layout;
 
-/* Fails if the name belongs to something else, or to a newer format. */
-bool layout_read(Cluster *cluster, Arena *arena, Layout *layout, Error *err);
+/* Fails if `alias` belongs to something else, or to a newer format. */
+bool layout_read(Cluster *cluster, Arena *arena, const char *alias, Layout *layout, Error *err);
 
 /* Creates `layout->index` behind `alias`, and sets `knn`. */
 bool layout_create(Cluster *cluster, Arena *arena, Layout *layout, const char *alias, Error *err);
+
+/* Records the layout anew in its index, as when the embedder has moved. */
+bool layout_describe(Cluster *cluster, Arena *arena, const Layout *layout, Error *err);
 
 /* These write members of an open object. */
 void stored_put_chunk(Buf *out, const Document *document, size_t chunk);

@@ -1,12 +1,8 @@
-/* An update works in place. A rebuild fills a new index, and then moves the alias to it. */
+/* An update works in place. A first build or a rebuild fills a draft, which then goes live. */
+#include "evidence/opensearch_generation.h"
 #include "evidence/opensearch_load.h"
 
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
-
-/* An index has an alias of this ending for as long as it is being filled. */
-#define LOADING "-loading"
 
 enum { LOTS_PAGE = 5000 };
 
@@ -15,20 +11,25 @@ typedef struct {
     Arena *arena;
     const IndexUpdate *update;
     IndexReport *report;
-    Strings origins; /* of the update's sources */
-    Layout layout;
+    Strings origins;  /* of the update's sources */
+    const char *live; /* the index that the name stood for; NULL if none */
+    Layout layout;    /* of the index being written */
     Holdings held;
 } Update;
 
-static const Json *ask(const Update *job, Arena *arena, const char *index, const char *action,
-                       const Buf *body, Error *err)
+static const Json *ask(const Update *job, Arena *arena, const char *action, const Buf *body,
+                       Error *err)
 {
-    return cluster_ask(job->cluster, arena, str_format(arena, "%s/%s", index, action), body, err);
+    const char *path = str_format(arena, "%s/%s", job->layout.index, action);
+    const Json *reply = cluster_ask(job->cluster, arena, path, body, err);
+    if (!reply && job->cluster->status == 404)
+        cluster_overtaken(job->cluster, err);
+    return reply;
 }
 
-static bool refresh(const Update *job, const char *index, Error *err)
+static bool refresh(const Update *job, Error *err)
 {
-    return ask(job, job->arena, index, "_refresh", NULL, err) != NULL;
+    return ask(job, job->arena, "_refresh", NULL, err) != NULL;
 }
 
 static bool add_lot(Update *job, const Json *bucket, Error *err)
@@ -56,7 +57,7 @@ static bool read_holdings(Update *job, Error *err)
 {
     Arena *page = arena_child(job->arena);
     /* A run that was cut short may have left chunks that do not show yet. */
-    if (!refresh(job, job->layout.index, err))
+    if (!refresh(job, err))
         return false;
     for (const char *after = NULL;;) {
         arena_reset(page);
@@ -66,7 +67,7 @@ static bool read_holdings(Update *job, Error *err)
                    "{\"version\":{\"terms\":{\"field\":\"version\"}}},"
                    "{\"origin\":{\"terms\":{\"field\":\"origin\"}}}]%s%s}}}}",
                    LOTS_PAGE, after ? ",\"after\":" : "", after ? after : "");
-        const Json *reply = ask(job, page, job->layout.index, "_search", &body, err);
+        const Json *reply = ask(job, page, "_search", &body, err);
         const Json *lots = json_get(json_get(reply, "aggregations"), "lots");
         const Json *buckets = json_get(lots, "buckets");
         if (json_type(buckets) != JSON_ARRAY)
@@ -98,8 +99,8 @@ static bool delete_unwanted(const Update *job, Error *err)
         json_put_strings(&body, "version", &versions);
         buf_add(&body, "}}}");
         /* A conflict means that the chunk has been deleted, or written again, since it was seen. */
-        if (versions.count && !ask(job, job->arena, job->layout.index,
-                                   "_delete_by_query?conflicts=proceed", &body, err))
+        if (versions.count &&
+            !ask(job, job->arena, "_delete_by_query?conflicts=proceed", &body, err))
             return false;
     }
     return true;
@@ -108,79 +109,14 @@ static bool delete_unwanted(const Update *job, Error *err)
 /* Shows what has been written, and counts it. */
 static bool publish(const Update *job, Error *err)
 {
-    if (!refresh(job, job->layout.index, err))
+    if (!refresh(job, err))
         return false;
-    const Json *reply = ask(job, job->arena, job->layout.index, "_count", NULL, err);
+    const Json *reply = ask(job, job->arena, "_count", NULL, err);
     int64_t chunks;
     if (!json_integer(json_get(reply, "count"), &chunks))
         return reply && cluster_confused(job->cluster, "count", err);
     job->report->chunks = (size_t)chunks;
     return true;
-}
-
-/* Deletes an index that is being filled. Its loading alias goes first, and only one of this and
- * the switch can take that away, so a live index is never deleted. */
-static void abandon(const Update *job, const char *index)
-{
-    Error ignored;
-    const char *alias = str_format(job->arena, "%s/_alias/%s" LOADING, index, index);
-    if (cluster_send(job->cluster, job->arena, "DELETE", alias, NULL, &ignored))
-        cluster_send(job->cluster, job->arena, "DELETE", index, NULL, &ignored);
-}
-
-static void abandon_earlier_builds(const Update *job)
-{
-    Error ignored;
-    const char *prefix = str_format(job->arena, "%s" GENERATION_MARK, job->cluster->name);
-    const char *path = str_format(job->arena, "%s*/_alias/%s*" LOADING, prefix, prefix);
-    JSON_EACH (index, cluster_send(job->cluster, job->arena, "GET", path, NULL, &ignored)) {
-        const char *name = json_key(index);
-        const char *serial = name && str_starts(name, prefix) ? name + strlen(prefix) : "";
-        if (serial[0] && !serial[strspn(serial, "0123456789abcdef")])
-            abandon(job, name);
-    }
-}
-
-static bool switch_alias(const Update *job, const char *old, Error *err)
-{
-    const char *index = job->layout.index;
-    Buf body = buf_new(job->arena);
-    buf_format(&body,
-               "{\"actions\":[{\"remove\":{\"index\":\"%s\",\"alias\":\"%s" LOADING
-               "\",\"must_exist\":true}},{\"add\":{\"index\":\"%s\",\"alias\":\"%s\"}}",
-               index, index, index, job->cluster->name);
-    if (old) {
-        buf_add(&body, ",{\"remove_index\":{");
-        json_put_string(&body, "index", old);
-        buf_add(&body, "}}");
-    }
-    buf_add(&body, "]}");
-    const Json *reply = cluster_send(job->cluster, job->arena, "POST", "_aliases", &body, err);
-    return reply && (json_true(json_get(reply, "acknowledged")) ||
-                     FAIL(err, STATUS_TRY_AGAIN, "partial",
-                          "%s: not every node confirmed the new index", job->cluster->label));
-}
-
-static bool rebuild(Update *job, const char *old, Error *err)
-{
-    Arena *arena = job->arena;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    const char *index = str_format(arena, "%s" GENERATION_MARK "%llx%08lx%x", job->cluster->name,
-                                   (long long)now.tv_sec, now.tv_nsec, (unsigned)getpid());
-    const char *loading = str_format(arena, "%s" LOADING, index);
-    job->layout.index = index;
-    abandon_earlier_builds(job);
-    if (!layout_create(job->cluster, arena, &job->layout, loading, err))
-        return false;
-    Holdings none = {.by_version = map_new(arena)};
-    if (lots_load(job->cluster, arena, &job->layout, loading, job->update, &none, job->report,
-                  err) &&
-        publish(job, err) && switch_alias(job, old, err))
-        return true;
-    if (job->cluster->status)
-        abandon(job, index);
-    return false;
 }
 
 /* Sets the layout's language and model. With new ones, nothing that is stored can stay. */
@@ -191,6 +127,8 @@ static bool settle_analysis(Update *job, bool *renewed, Error *err)
     *renewed = update->language && !str_equal(update->language, layout->language);
     if (*renewed)
         layout->language = update->language;
+    if (!analyzer_new(job->arena, layout->language, err))
+        return false;
     if (!update->model.location)
         return true;
     Embedder *embedder = embedder_open(job->arena, &update->model, err);
@@ -218,23 +156,68 @@ static bool check_none_kept(const Update *job, Error *err)
     return true;
 }
 
+/* Sets the layout to the index to write, and reads what that holds. With no `index` in it, a draft
+ * is needed, and `*first` says whether there was nothing before. */
+static bool survey(Update *job, bool *first, Error *err)
+{
+    Layout *layout = &job->layout;
+    if (!layout_read(job->cluster, job->arena, job->cluster->name, layout, err))
+        return false;
+    job->live = layout->index;
+    if (!job->live && !generation_find_first(job->cluster, job->arena, layout, err))
+        return false;
+    *first = !layout->index;
+    if (job->update->rebuild)
+        *layout = (Layout){.language = DEFAULT_LANGUAGE};
+    const char *embedder = layout->model.location;
+    bool renewed;
+    if (!settle_analysis(job, &renewed, err) || (layout->index && !read_holdings(job, err)))
+        return false;
+    if (!renewed)
+        return !layout->index || str_equal(embedder, layout->model.location) ||
+               layout_describe(job->cluster, job->arena, layout, err);
+    if (!check_none_kept(job, err))
+        return false;
+    layout->index = NULL;
+    job->held = (Holdings){.by_version = map_new(job->arena)};
+    return true;
+}
+
+static bool choose_index(Update *job, bool *created, Error *err)
+{
+    for (bool again = false;; again = true) {
+        bool first;
+        if (!survey(job, &first, err))
+            return false;
+        *created = !job->layout.index;
+        if (!*created ||
+            generation_begin(job->cluster, job->arena, first && !again, &job->layout, err))
+            return true;
+        /* That is how the cluster says that another writer has just created it. */
+        if (again || !first || job->cluster->status != 400)
+            return false;
+    }
+}
+
 bool opensearch_update(Arena *arena, const char *location, const IndexUpdate *update,
                        IndexReport *report, Error *err)
 {
-    Update job = {
-        cluster_open(arena, location, err),    arena, update, report, source_origins(arena, update),
-        .held = {.by_version = map_new(arena)}};
-    if (!job.cluster || !layout_read(job.cluster, arena, &job.layout, err))
+    Cluster *cluster = cluster_open(arena, location, err);
+    Update job = {cluster,
+                  arena,
+                  update,
+                  report,
+                  source_origins(arena, update),
+                  .held = {.by_version = map_new(arena)}};
+    bool created;
+    if (!cluster || !choose_index(&job, &created, err))
         return false;
-    const char *old = job.layout.index;
-    if (update->rebuild)
-        job.layout = (Layout){.language = DEFAULT_LANGUAGE};
-    bool renewed;
-    if (!settle_analysis(&job, &renewed, err) || (job.layout.index && !read_holdings(&job, err)))
-        return false;
-    if (!job.layout.index || renewed)
-        return check_none_kept(&job, err) && rebuild(&job, old, err);
-    return lots_load(job.cluster, arena, &job.layout, job.cluster->name, update, &job.held, report,
-                     err) &&
-           delete_unwanted(&job, err) && publish(&job, err);
+    const char *index = job.layout.index;
+    if (lots_load(cluster, arena, &job.layout, update, &job.held, report, err) &&
+        delete_unwanted(&job, err) && publish(&job, err) &&
+        (str_equal(index, job.live) || generation_switch(cluster, arena, index, job.live, err)))
+        return true;
+    if (created && cluster->status)
+        generation_abandon(cluster, arena, index);
+    return false;
 }
