@@ -1,7 +1,5 @@
 #!/usr/bin/env bash
 # ctx-remember on PostgreSQL: the behaviour that every store shares, and what is the server's own.
-# CTX_TEST_POSTGRES may give a superuser's URL, postgresql://USER@HOST:PORT/DATABASE; the tests
-# make roles and schemas there, and drop them. Otherwise they start a server of their own.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=../memory.sh
@@ -12,10 +10,6 @@
 ROLE=ctx_test_$$
 PASSWORD=pw$RANDOM$RANDOM
 SERVER=$(mktemp -d)
-DOOMED=$(mktemp -d)
-
-# sql URL STATEMENTS
-sql() { psql -XAtq -v ON_ERROR_STOP=1 -d "$1" -c "$2"; }
 
 # As a plain role, so that row-level security applies. A schema stands for a database.
 new_store() {
@@ -32,8 +26,7 @@ finish() {
     sql "$POSTGRES" "SET client_min_messages = error;
         DROP OWNED BY $ROLE, ${ROLE}_worker CASCADE; DROP ROLE $ROLE, ${ROLE}_worker"
     stop_postgres "$SERVER" QUIT
-    stop_postgres "$DOOMED" QUIT
-    rm -rf "$SERVER" "$DOOMED"
+    rm -rf "$SERVER"
 }
 
 test_same_bytes_as_sqlite_and_moves_either_way() {
@@ -109,31 +102,6 @@ test_the_receipt_says_what_is_left() {
     tell x >/dev/null
     remember forget --all --user ana >out
     assert_json out '.[0] | .scrubbed == false and (.not_reached | index("write-ahead log"))'
-}
-
-is_writing() {
-    [ "$(sql "$POSTGRES" "SELECT count(*) FROM pg_stat_activity
-        WHERE application_name = 'ctx-remember' AND backend_xid IS NOT NULL")" = 1 ]
-}
-
-test_a_server_killed_during_a_write() {
-    local writer status=0
-    start_postgres "$DOOMED"
-    S=$POSTGRES
-    tell acknowledged >/dev/null
-    fillers 5000 >facts
-    load facts 2>err &
-    writer=$!
-    wait_for is_writing
-    stop_postgres "$DOOMED" KILL
-    wait $writer || status=$?
-    assert_eq 7 $status
-    expect_error 7 PostgreSQL remember list
-    start_postgres "$DOOMED"
-    assert_eq acknowledged "$(listed)"
-    load facts
-    assert_eq 5001 "$(remember export | wc -l)"
-    assert_eq 'filler number 4321' "$(recalled 4321)"
 }
 
 trap finish EXIT

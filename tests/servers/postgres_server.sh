@@ -1,6 +1,11 @@
 # shellcheck shell=bash
 # A scratch PostgreSQL on loopback. Its superuser is postgres, with no password; every other role
 # must give one.
+# shellcheck source=common.sh
+. "$ROOT/tests/servers/common.sh"
+
+# sql URL STATEMENTS
+sql() { psql -XAtq -v ON_ERROR_STOP=1 -d "$1" -c "$2"; }
 
 # as_server COMMAND...: the server refuses to run as root.
 as_server() {
@@ -23,8 +28,7 @@ start_postgres() {
         as_server "$programs/initdb" --no-sync -E UTF8 --locale=C.UTF-8 -U postgres "$1/data" \
             >"$1/initdb.log" 2>&1 || fail "$(cat "$1/initdb.log")"
         printf 'host all %s 127.0.0.1/32 %s\n' postgres trust all scram-sha-256 >"$1/data/pg_hba.conf"
-        python3 -IS -c 'import socket as s; print(s.create_server(("127.0.0.1", 0)).getsockname()[1])' \
-            >"$1/port"
+        free_port >"$1/port"
     fi
     port=$(<"$1/port")
     as_server "$programs/pg_ctl" start -s -w -D "$1/data" -l "$1/data/log" \
@@ -32,14 +36,13 @@ start_postgres() {
     export POSTGRES=postgresql://postgres@127.0.0.1:$port/postgres
 }
 
-is_gone() { [[ $(ps -o stat= -p "$1") =~ ^(Z|$) ]]; }
-
 # stop_postgres FOLDER SIGNAL: sends it to the server and its workers, and waits for their end.
 stop_postgres() {
     local server process processes
     [ -e "$1/data/postmaster.pid" ] || return 0
     server=$(head -n 1 "$1/data/postmaster.pid")
-    read -ra processes <<<"$server $(ps -o pid= --ppid "$server" | xargs)"
+    read -ra processes <<<"$server $(grep -slx "PPid:.$server" /proc/[0-9]*/status |
+        cut -d/ -f3 | xargs)"
     kill "-$2" "${processes[@]}" 2>/dev/null || :
     for process in "${processes[@]}"; do wait_for is_gone "$process"; done
     rm -f "$1/data/postmaster.pid"
