@@ -6,15 +6,17 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <time.h>
 
 #define SCHEME "opensearch+"
 
 enum { DEFAULT_SECONDS = 120, ASK_TRIES = 4, STORE_TRIES = 9, NAME_LIMIT = 200 };
 
+/* With a mistyped scheme too, so that it is not taken for a file. */
 bool is_opensearch_url(const char *location)
 {
-    return str_starts(location, SCHEME) && strstr(location, "://");
+    return strncasecmp(location, "opensearch", strlen("opensearch")) == 0 && strstr(location, "://");
 }
 
 /* The last @ ends the credentials, so that no part of a password is ever taken for a host. */
@@ -51,7 +53,8 @@ static const char *percent_decoded(Arena *arena, Span text)
 
 static bool read_settings(Arena *arena, Span credentials, HttpRequest *settings, Error *err)
 {
-    const char *token = environment("CTX_OPENSEARCH_TOKEN");
+    const char *key = environment("CTX_OPENSEARCH_API_KEY");
+    const char *token = key ? key : environment("CTX_OPENSEARCH_TOKEN");
     const char *seconds = environment("CTX_OPENSEARCH_TIMEOUT");
     *settings = (HttpRequest){.user = environment("CTX_OPENSEARCH_USER"),
                               .password = environment("CTX_OPENSEARCH_PASSWORD"),
@@ -70,7 +73,8 @@ static bool read_settings(Arena *arena, Span credentials, HttpRequest *settings,
         LIST_PUSH(arena, &settings->secrets, settings->password);
     if (token && !settings->user) {
         LIST_PUSH(arena, &settings->secrets, token);
-        LIST_PUSH(arena, &settings->headers, str_format(arena, "Authorization: Bearer %s", token));
+        LIST_PUSH(arena, &settings->headers,
+                  str_format(arena, "Authorization: %s %s", key ? "ApiKey" : "Bearer", token));
     }
     return !seconds || (str_to_number(seconds, &settings->timeout) && settings->timeout > 0) ||
            FAIL_USAGE(err, "CTX_OPENSEARCH_TIMEOUT must be a number of seconds");
@@ -86,7 +90,7 @@ static bool is_index_name(const char *name)
 
 static bool read_url(Arena *arena, const char *location, Cluster *cluster, Error *err)
 {
-    char *url = str_copy(arena, is_opensearch_url(location) ? cluster->label + strlen(SCHEME) : "");
+    char *url = str_copy(arena, str_starts(location, SCHEME) ? cluster->label + strlen(SCHEME) : "");
     if (str_ends(url, "/"))
         url[strlen(url) - 1] = '\0';
     const char *hosts = is_server_url(url) ? strstr(url, "://") + 3 : "";
@@ -140,12 +144,16 @@ const Json *cluster_send(Cluster *cluster, Arena *arena, const char *method, con
     HttpRequest request = cluster->settings;
     request.method = method;
     request.body = body ? buf_span(body) : (Span){0};
+    cluster->status = 0;
     for (size_t left = cluster->nodes.count; left > 0; left--) {
         request.url = str_format(arena, "%s/%s", cluster->nodes.items[cluster->node], path);
         request.retries = left > 1 ? 0 : 2;
         HttpReply reply;
-        bool answered = http_send(cluster->http, arena, &request, &reply, err);
-        cluster->status = answered ? reply.status : 0;
+        /* What one node said of the trouble tells more than the next one's silence. */
+        Error silence;
+        bool answered =
+            http_send(cluster->http, arena, &request, &reply, cluster->status ? &silence : err);
+        cluster->status = answered ? reply.status : cluster->status;
         if (answered && http_expect_ok(arena, &request, &reply, err)) {
             const Json *json = json_parse(arena, reply.body, (Place){cluster->label, 0}, err);
             return json || cluster_confused(cluster, "JSON", err) ? json : NULL;

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Evidence on OpenSearch: the behaviour that every index shares, and what is the server's own.
+# shellcheck disable=SC2119 # index_docs needs no options
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=../search.sh
@@ -87,7 +88,9 @@ test_shards_change_no_byte() {
     CTX_OPENSEARCH_SHARDS=3 index_docs <docs.jsonl
     assert_eq 3 "$(api GET "${INDEX##*/}/_count" | jq ._shards.total)"
     ctx-retrieve --task 'late parcel refund' -k 9 --explain "$INDEX" >got
-    ctx-retrieve --task 'late parcel refund' -k 9 --explain --no-cache docs.jsonl | cmp - got
+    index_docs <docs.jsonl
+    ctx-retrieve --task 'late parcel refund' -k 9 --explain "$INDEX" | cmp - got
+    assert_counts_as_in docs.jsonl
 }
 
 test_a_long_question_keeps_its_rare_words() {
@@ -161,8 +164,8 @@ test_first_writers_start_together() {
     local n writers=()
     new_index
     for n in {1..6}; do
-        doc "d$n" refund >$n.jsonl
-        ctx-index -o "$INDEX" --tenant "t$n" $n.jsonl &
+        doc "d$n" refund >"$n.jsonl"
+        ctx-index -o "$INDEX" --tenant "t$n" "$n.jsonl" &
         writers+=($!)
     done
     for n in "${writers[@]}"; do wait "$n"; done
@@ -262,12 +265,16 @@ test_a_password_from_the_url_or_the_environment() {
     assert_lacks out "$(printf %s "bo:$password" | base64)"
 }
 
-test_a_token() {
+test_a_token_or_an_api_key() {
+    local way
     doc a refund | index_docs
-    start_gateway --authorization 'Bearer right'
-    assert_eq a "$(CTX_OPENSEARCH_TOKEN=right found refund "$VIA")"
-    CTX_OPENSEARCH_TOKEN=s3cret expect_error 6 'HTTP 401' ctx-retrieve --task refund "$VIA"
-    assert_lacks out s3cret
+    for way in 'Bearer CTX_OPENSEARCH_TOKEN' 'ApiKey CTX_OPENSEARCH_API_KEY'; do
+        start_gateway --authorization "${way% *} right"
+        expect 0 env "${way#* }=right" ctx-retrieve --task refund "$VIA"
+        assert_eq a "$(values evidence doc out)"
+        expect_error 6 'HTTP 401' env "${way#* }=s3cret" ctx-retrieve --task refund "$VIA"
+        assert_lacks out s3cret
+    done
 }
 
 # Those that new_index names.

@@ -38,11 +38,10 @@ kill_during() {
     await_node "$1"
 }
 
-# assert_completes ARGUMENT...: of ctx-index. The counts behind each score must be a file's too.
+# assert_completes ARGUMENT...: of ctx-index.
 assert_completes() {
     expect_error 0 "$DOCUMENTS chunks" ctx-index -v -o "$INDEX" "$@" docs.jsonl
-    ctx-retrieve --task 'late parcel bale' --explain "$INDEX" >got
-    ctx-retrieve --task 'late parcel bale' --explain --no-cache docs.jsonl | cmp - got
+    assert_counts_as_in docs.jsonl
     assert_eq 1 "$(curl -fs "${INDEX#opensearch+}-ctx-*/_alias" | jq length)"
 }
 

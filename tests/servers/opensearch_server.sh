@@ -60,3 +60,11 @@ kill_node() {
     wait_for is_gone "$(<"$1/pid")"
     rm "$1/pid"
 }
+
+# assert_counts_as_in FILE: of random_docs. INDEX has the same chunks with a rare word, and weighs
+# them alike, which it would not with any chunk lost or doubled.
+assert_counts_as_in() {
+    local search=(ctx-retrieve --task rust -k 5000 --explain --keep-duplicates --no-variety)
+    "${search[@]}" "$INDEX" | grep '"kind":"evidence"' >counted
+    "${search[@]}" --no-cache "$1" | grep '"kind":"evidence"' | cmp - counted
+}
