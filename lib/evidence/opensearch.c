@@ -328,8 +328,10 @@ static Index *open_index(Arena *arena, const char *location, Error *err)
 {
     Remote *remote = NEW(arena, Remote);
     remote->cluster = cluster_open(arena, location, err);
-    if (!remote->cluster ||
-        !layout_read(remote->cluster, arena, remote->cluster->name, &remote->layout, err))
+    if (!remote->cluster)
+        return NULL;
+    remote->cluster->searching = true;
+    if (!layout_read(remote->cluster, arena, remote->cluster->name, &remote->layout, err))
         return NULL;
     if (!remote->layout.index) {
         error_set(err, STATUS_INPUT, "not_found", "%s: no such index; build it with ctx-index",

@@ -13,7 +13,8 @@ typedef struct {
     size_t node;       /* the one that last answered */
     Http *http;
     HttpRequest settings;
-    int status; /* of the last reply; 0 if none came */
+    int status;     /* of the last reply; 0 if none came */
+    bool searching; /* so what one node knows will do, even while the cluster has no manager */
 } Cluster;
 
 /* What comes between an alias and the serial of an index behind it. */

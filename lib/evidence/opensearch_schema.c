@@ -67,8 +67,9 @@ static const RecordType stored_type = RECORD_TYPE("a stored chunk", Stored, stor
 bool layout_read(Cluster *cluster, Arena *arena, const char *alias, Layout *layout, Error *err)
 {
     *layout = (Layout){.language = DEFAULT_LANGUAGE};
-    const Json *reply =
-        cluster_send(cluster, arena, "GET", str_format(arena, "%s/_mapping", alias), NULL, err);
+    const char *path =
+        str_format(arena, "%s/_mapping%s", alias, cluster->searching ? "?local=true" : "");
+    const Json *reply = cluster_send(cluster, arena, "GET", path, NULL, err);
     if (!reply)
         return cluster->status == 404;
     const Json *index = json_first(reply);
