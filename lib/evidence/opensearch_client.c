@@ -86,7 +86,7 @@ static bool is_index_name(const char *name)
 {
     return isalnum((unsigned char)name[0]) && strlen(name) <= NAME_LIMIT &&
            !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789._-")] &&
-           !strstr(name, GENERATION_MARK);
+           !strstr(name, GENERATION_MARK) && !str_ends(name, "-ctx");
 }
 
 static bool read_url(Arena *arena, const char *location, Cluster *cluster, Error *err)
@@ -113,7 +113,7 @@ static bool read_url(Arena *arena, const char *location, Cluster *cluster, Error
         return FAIL_USAGE(
             err,
             "%s: an index's name starts with a small letter or a digit, may also hold "
-            "'.', '_' and '-', and may not hold '" GENERATION_MARK "'",
+            "'.', '_' and '-', and may not hold '" GENERATION_MARK "' or end in '-ctx'",
             cluster->label);
     return read_settings(arena, credentials, &cluster->settings, err);
 }

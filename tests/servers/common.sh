@@ -13,3 +13,10 @@ END
 }
 
 is_gone() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }
+
+# certificate NAME: NAME.crt for 127.0.0.1, NAME.key, and both in NAME.pem.
+certificate() {
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj "/CN=$1" \
+        -addext subjectAltName=IP:127.0.0.1 -keyout "$1.key" -out "$1.crt" 2>/dev/null
+    cat "$1".{crt,key} >"$1.pem"
+}

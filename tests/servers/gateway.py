@@ -1,7 +1,8 @@
 """Stands on loopback between a test and a real OpenSearch.
 
 The build of OpenSearch on conda-forge has neither the security plugin nor the k-NN plugin, so this
-plays their parts as their manuals describe them. It also lets a test act between two requests.
+plays their parts as their manuals describe them. It also lets a test act between two requests,
+or change one.
 """
 
 import argparse
@@ -26,6 +27,8 @@ parser.add_argument("--authorization", help="require this value in that header")
 parser.add_argument("--prefix", default="", help="serve below this path")
 parser.add_argument("--knn", action="store_true", help="answer knn queries, and log them")
 parser.add_argument("--before", nargs=2, metavar=("TEXT", "COMMAND"), help="a path holding TEXT")
+parser.add_argument("--edit-search", metavar="FILTER", help="for jq, on each search request")
+parser.add_argument("--edit-answer", metavar="FILTER", help="the same, on each search's reply")
 OPTIONS = parser.parse_args()
 
 dimensions: set[int] = set()
@@ -97,6 +100,12 @@ def as_knn_plugin(path: str, body: bytes) -> bytes:
     return body
 
 
+def edited(path: str, body: bytes, jq_filter: str | None) -> bytes:
+    if not jq_filter or "/_search" not in path:
+        return body
+    return subprocess.check_output(["jq", jq_filter], input=body)
+
+
 class Handler(BaseHTTPRequestHandler):
     def answer(self, body: bytes) -> tuple[int, bytes]:
         given = self.headers["Authorization"]
@@ -108,9 +117,11 @@ class Handler(BaseHTTPRequestHandler):
         if OPTIONS.before and OPTIONS.before[0] in path:
             subprocess.run(OPTIONS.before[1], shell=True, check=True)
         try:
-            return forward(self.command, path, as_knn_plugin(path, body) if OPTIONS.knn else body)
+            body = as_knn_plugin(path, body) if OPTIONS.knn else body
         except RefusalError as refusal:
             return 400, str(refusal).encode()
+        status, reply = forward(self.command, path, edited(path, body, OPTIONS.edit_search))
+        return status, edited(path, reply, OPTIONS.edit_answer)
 
     def serve(self) -> None:
         status, reply = self.answer(self.rfile.read(int(self.headers["Content-Length"] or 0)))

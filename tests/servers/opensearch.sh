@@ -5,6 +5,8 @@
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=../search.sh
 . "$ROOT/tests/search.sh"
+# shellcheck source=../examples.sh
+. "$ROOT/tests/examples.sh"
 # shellcheck source=opensearch_server.sh
 . "$ROOT/tests/servers/opensearch_server.sh"
 
@@ -23,13 +25,6 @@ start_gateway() {
     wait_for test -s gateway.port
     GATEWAY=127.0.0.1:$(<gateway.port)
     VIA=opensearch+http://$GATEWAY/${INDEX##*/}
-}
-
-# certificate NAME: NAME.crt for 127.0.0.1, NAME.key, and both in NAME.pem.
-certificate() {
-    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj "/CN=$1" \
-        -addext subjectAltName=IP:127.0.0.1 -keyout "$1.key" -out "$1.crt" 2>/dev/null
-    cat "$1".{crt,key} >"$1.pem"
 }
 
 model_and_documents() {
@@ -224,6 +219,61 @@ test_a_busy_server_is_waited_for() {
     ctx-index -o "$VIA" new.jsonl
     assert_eq 5 "$(wc -l <tries)"
     assert_eq new "$(found refund "$INDEX")"
+}
+
+test_the_server_sends_nothing_that_is_hidden_and_would_not_be_believed() {
+    {
+        doc ours refund
+        doc theirs 'refund s3cret' '"tenant":"globex"'
+        doc private 'refund s3cret too' '"acl":["user:bo"]'
+        doc rumour 'refund soon' '"authority":"unknown"'
+        doc expired 'refund later' '"expires_at":"2001-01-01"'
+    } | index_docs
+    start_gateway --edit-answer 'if tostring | contains("s3cret") then {} else . end'
+    assert_eq ours "$(found refund "$VIA")"
+    start_gateway --edit-search '.query = {match_all: {}}'
+    assert_eq ours "$(found refund "$VIA")"
+    assert_eq 'expired:stale rumour:authority' "$(dropped)"
+}
+
+test_a_search_that_is_not_whole_is_an_error() {
+    local fault
+    doc a refund | index_docs
+    for fault in '.timed_out = true' '._shards.failed = 1' '._shards.total += 1'; do
+        start_gateway --edit-answer "if .hits.hits[0] then $fault else . end"
+        expect_error 7 'did not answer' ctx-retrieve --task refund "$VIA"
+        assert_eq '' "$(values evidence doc out)"
+    done
+    start_gateway --before _search 'until [ ! -e gateway.port ]; do sleep 0.1; done'
+    CTX_OPENSEARCH_TIMEOUT=0.2 expect 7 ctx-retrieve --task refund "$VIA"
+    rm gateway.port
+}
+
+test_no_credentials_in_any_message() {
+    doc a refund | index_docs
+    start_gateway
+    local place=ana:s3cret@$GATEWAY name=${INDEX##*/} url
+    for url in {opensearch,OpenSearch+http,http,opensearch+ftp}"://$place/$name" \
+        "opensearch+http://$place"{,/Capital,/a-ctx,/\*,/a\,b} \
+        "opensearch+http://$GATEWAY/$name?password=s3cret"; do
+        expect 2 ctx-retrieve --task refund "$url"
+        assert_lacks <(cat out err) s3cret
+        expect 2 ctx-index -o "$url" docs-*.jsonl
+        assert_lacks err s3cret
+    done
+    start_gateway --authorization "Basic $(printf ana:s3cret | base64)"
+    url=opensearch+http://ana:s3cret@$GATEWAY/$name
+    for option in --rank=vectors --language=german --check-sources; do
+        expect 2 ctx-retrieve --task refund "$option" "$url"
+        assert_lacks <(cat out err) s3cret
+    done
+    expect 2 ctx-index -o kb.db "$url"
+    assert_lacks err s3cret
+}
+
+test_the_manuals_examples() {
+    new_index
+    KB=$INDEX run_examples "$ROOT/man/ctx-servers.7" opensearch
 }
 
 test_tls() {

@@ -4,6 +4,8 @@
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=../memory.sh
 . "$ROOT/tests/memory.sh"
+# shellcheck source=../examples.sh
+. "$ROOT/tests/examples.sh"
 # shellcheck source=postgres_server.sh
 . "$ROOT/tests/servers/postgres_server.sh"
 
@@ -102,6 +104,20 @@ test_the_receipt_says_what_is_left() {
     tell x >/dev/null
     remember forget --all --user ana >out
     assert_json out '.[0] | .scrubbed == false and (.not_reached | index("write-ahead log"))'
+}
+
+test_the_owner_can_dump_every_tenant() {
+    fresh
+    tell --tenant acme 'a zebra' >/dev/null
+    expect 1 pg_dump --schema "${S##*%3D}" "$S"
+    assert_has err 'row-level security'
+    PGOPTIONS='-c ctx.all_tenants=on' pg_dump --enable-row-security --schema "${S##*%3D}" "${S%\?*}" >dump
+    assert_has dump 'a zebra'
+}
+
+test_the_manuals_examples() {
+    fresh
+    STORE=$S run_examples "$ROOT/man/ctx-servers.7" postgresql
 }
 
 trap finish EXIT
