@@ -12,6 +12,7 @@ chmod go+x "$NODES"
 DOCUMENTS=25000
 
 kill_nodes() {
+    local node
     for node in "$NODES"/*; do kill_node "$node"; done
 }
 
