@@ -143,7 +143,8 @@ static bool cite(Citations *citations, const char *written)
     if (is_known(citations, decoded(arena, written)))
         return cite_one(citations, written);
     char *rest = str_copy(arena, written);
-    if (str_ends(rest, ",") || str_ends(rest, ";"))
+    /* The backslash is Markdown's, before the closing bracket. */
+    if (str_ends(rest, ",") || str_ends(rest, ";") || str_ends(rest, "\\"))
         rest[strlen(rest) - 1] = '\0';
     if (is_known(citations, decoded(arena, rest)))
         return cite_one(citations, rest);

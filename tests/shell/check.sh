@@ -154,6 +154,16 @@ test_tool_calls() {
     done
 }
 
+test_an_assistants_message_is_not_taken_for_a_json_answer() {
+    pack
+    fails '' '{"role":"assistant","content":"Five days \\[chunk:a1\\].","tool_calls":null}'
+    fails hallucinated_citation '{"role":"assistant","content":[{"type":"text","text":"Soon [chunk:z]."}]}'
+    fails unknown_tool '{"role":"assistant","content":[{"type":"tool_use","id":"1","name":"erase","input":{}}]}'
+    fails unknown_tool '{"role":"assistant","tool_calls":[{"id":"1","function":{"name":"erase","arguments":"{}"}}]}'
+    fails unknown_tool '{"message":{"role":"assistant","tool_calls":[{"function":{"name":"erase","arguments":{}}}]},"done":true}'
+    fails truncated '{"message":{"role":"assistant","content":"Five"},"done":true,"done_reason":"length"}'
+}
+
 test_authorize_gets_the_call_as_data_and_fails_closed() {
     pack
     local call
