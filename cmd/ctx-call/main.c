@@ -24,7 +24,7 @@ static const Option options[] = {
      .text = &settings.call.endpoint.base_url},
     {"key-env", "NAME", "send the key in this variable, whichever the server",
      .text = &settings.call.endpoint.key_env},
-    {"header", "'NAME: VALUE'", "send this too; a VALUE of $VAR is read from there; repeatable",
+    {"header", "'NAME: VALUE'", "send this too; a final $VAR is read from there; repeatable",
      .texts = &settings.call.endpoint.headers},
     {"timeout", "SECONDS", "for each try (default: 600)", .number = &settings.call.timeout,
      .least = 0.001, .most = SECONDS_PER_DAY},

@@ -74,6 +74,15 @@ static const char *secret_in(Arena *arena, const char *variable, Endpoint *endpo
     return secret;
 }
 
+/* Whether the user gave a header of the same name as `header`, which then stands in its place. */
+static bool is_given(const EndpointOptions *options, const char *header)
+{
+    for (size_t i = 0; i < options->headers.count; i++)
+        if (strncasecmp(options->headers.items[i], header, strcspn(header, ":") + 1) == 0)
+            return true;
+    return false;
+}
+
 static bool add_key(Arena *arena, const EndpointOptions *options, Api api, const char *provider,
                     Endpoint *endpoint, Error *err)
 {
@@ -92,10 +101,17 @@ static bool add_key(Arena *arena, const EndpointOptions *options, Api api, const
     if (!key && provider && !options->headers.count)
         return FAIL(err, STATUS_INPUT, "no_key",
                     "%s needs a key: set %s, or give --base-url or --replay", provider, usual);
-    endpoint->has_key = key;
-    if (key)
+    bool replaced = is_given(options, apis[api].key_header);
+    endpoint->has_key = key || replaced;
+    if (key && !replaced)
         LIST_PUSH(arena, &endpoint->headers, str_format(arena, "%s %s", apis[api].key_header, key));
     return true;
+}
+
+static const char *last_word_of(const char *text)
+{
+    const char *space = strrchr(text, ' ');
+    return space ? space + 1 : text;
 }
 
 static bool add_header(Arena *arena, const char *header, Endpoint *endpoint, Error *err)
@@ -105,9 +121,14 @@ static bool add_header(Arena *arena, const char *header, Endpoint *endpoint, Err
         return FAIL_USAGE(err, "--header must be 'Name: value'");
     const char *name = str_of(arena, (Span){header, (size_t)(colon - header)});
     const char *value = str_of(arena, span_trim(span_of(colon + 1)));
-    if (*value == '$' && !(value = secret_in(arena, value + 1, endpoint)))
-        return FAIL(err, STATUS_INPUT, "no_key", "--header %s: its variable is not set", name);
-    const char *last_word = strchr(value, ' ') ? strrchr(value, ' ') + 1 : value;
+    const char *last_word = last_word_of(value);
+    if (*last_word == '$') {
+        const char *secret = secret_in(arena, last_word + 1, endpoint);
+        if (!secret)
+            return FAIL(err, STATUS_INPUT, "no_key", "--header %s: its variable is not set", name);
+        value = str_format(arena, "%.*s%s", (int)(last_word - value), value, secret);
+        last_word = last_word_of(value);
+    }
     bool credential =
         strcasestr(name, "auth") || strcasestr(name, "key") || strcasestr(name, "token");
     if (credential && strlen(last_word) >= SHORTEST_KEY)
@@ -190,8 +211,7 @@ bool endpoint_find(Arena *arena, const EndpointOptions *options, Api api, const 
     *endpoint = (Endpoint){url_for(arena, base, api, model, action)};
     const char *provider = provider_at(endpoint->url);
     endpoint->own_provider = provider;
-    const char *own_headers = strings_join(arena, &options->headers, "\n");
-    if (api == API_ANTHROPIC && !strcasestr(own_headers, "anthropic-version:"))
+    if (api == API_ANTHROPIC && !is_given(options, "anthropic-version:"))
         LIST_PUSH(arena, &endpoint->headers, "anthropic-version: 2023-06-01");
     for (size_t i = 0; i < options->headers.count; i++)
         if (!add_header(arena, options->headers.items[i], endpoint, err))

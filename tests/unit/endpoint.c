@@ -22,6 +22,18 @@ static const char *headers_for(EndpointOptions options, Api api, const char *mod
     return strings_join(test_arena, &endpoint.headers, "|");
 }
 
+TEST(a_header_of_the_users_replaces_the_key_and_may_end_in_a_variable)
+{
+    set_keys();
+    setenv("TOKEN", "token-of-mine", 1);
+    EndpointOptions options = {0};
+    LIST_PUSH(test_arena, &options.headers, "authorization: Bearer $TOKEN");
+    ck_assert_str_eq(headers_for(options, API_OPENAI, "gpt-4o"),
+                     "authorization: Bearer token-of-mine");
+    unsetenv("TOKEN");
+    ck_assert_ptr_null(headers_for(options, API_OPENAI, "gpt-4o"));
+}
+
 TEST(each_provider_gets_its_own_key)
 {
     set_keys();
