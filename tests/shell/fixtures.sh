@@ -17,7 +17,7 @@ test_the_suite_passes_the_same_way_on_any_number_of_jobs() {
 }
 
 test_a_sweep_of_the_suite_finds_a_smaller_context() {
-    expect 0 ctx-eval --sweep k=2,4 --sweep budget=2000 "$FIXTURES/support/cases.yaml"
+    expect 0 ctx-eval --sweep k=1,2,4 --sweep budget=2000 "$FIXTURES/support/cases.yaml"
     assert_has out 'smallest context that passes: k=2'
 }
 
@@ -40,6 +40,8 @@ test_the_agent_calls_tools_and_remembers() {
     assert_eq 'my parcel goes to the kiosk' "$(values memory text asked)"
     values pack body asked | grep -q 'It has been delivered'
     assert_eq 8 "$(wc -l <state/chat.jsonl)"
+    ctx-remember forget --store state/memory.db --tenant acme --user ana --all
+    assert_eq state/chat.jsonl "$(grep -rl kiosk state "$TMPDIR")"
 }
 
 test_the_review_prompt_holds_the_whole_diff() {
