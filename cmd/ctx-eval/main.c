@@ -78,6 +78,11 @@ static bool check_usage(const Run *run, Error *err)
         {(settings.logs || scoring) && (settings.filter || settings.settings.count ||
                                         settings.defaults || settings.trial.judge),
          "--filter, --set, --defaults and --judge are for cases, not --logs or --score"},
+        {(settings.logs || scoring) &&
+             (settings.trial.call || record || replay || settings.trial.update_snapshots),
+         "--logs and --score get no answers and keep no snapshots"},
+        {settings.junit && suite_named(settings.junit),
+         "--junit takes the XML file to write, and this one is named like cases"},
         {record && replay, "give --record or --replay, not both"},
         {(scoring || sweeping || audit) &&
              (settings.junit || settings.baseline || settings.write_baseline),

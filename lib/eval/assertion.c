@@ -51,6 +51,15 @@ const char *const *assertion_names(Arena *arena)
     return names;
 }
 
+bool assertion_takes_count(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if (str_equal(rules[i].name, name))
+            return rules[i].takes == TAKES_COUNT;
+    }
+    return false;
+}
+
 static bool read_value(Arena *arena, const Yaml *value, Assertion *assertion, Error *err)
 {
     const AssertionRule *rule = assertion->rule;

@@ -53,6 +53,8 @@ typedef LIST(Assertion) AssertionList;
 /* Every assertion's name; ends with NULL. */
 const char *const *assertion_names(Arena *arena);
 
+bool assertion_takes_count(const char *name);
+
 /* Appends those under a case's `assertions`, which may be NULL. */
 bool assertions_read(Arena *arena, const Yaml *node, AssertionList *assertions, Error *err);
 

@@ -53,6 +53,12 @@ static bool read_over(Arena *arena, const Yaml *map, const char *const *known, C
     if (misplaced)
         return FAIL_AT(err, (Place){misplaced->place.file, misplaced->key_line}, "unknown_key",
                        "assertions is indented under fixture; put it beside fixture");
+    YAML_EACH (value, map) {
+        if (names_find(known, value->key) < 0 && fixture_key(value->key) < KEY_COUNT)
+            return FAIL_AT(err, (Place){value->place.file, value->key_line}, "unknown_key",
+                           "'%s' does not belong here; a fixture key goes under fixture",
+                           value->key);
+    }
     AssertionList inherited = item->assertions;
     item->assertions = (AssertionList){0};
     for (size_t i = 0; i < inherited.count; i++)
@@ -161,6 +167,16 @@ static bool add_document(Suite *suite, const Yaml *root, Error *err)
     return add_list(suite, cases, &defaults, err);
 }
 
+static bool yaml_named(const char *path)
+{
+    return str_ends(path, ".yaml") || str_ends(path, ".yml");
+}
+
+bool suite_named(const char *path)
+{
+    return yaml_named(path) || flat_named(path);
+}
+
 /* A folder may also hold the policies that its cases use. */
 static bool holds_cases(const Yaml *root)
 {
@@ -178,7 +194,7 @@ static bool add_folder(Suite *suite, const char *path, Error *err)
     Strings files = {0};
     for (const struct dirent *entry; (entry = readdir(folder));) {
         const char *name = entry->d_name;
-        if (*name != '.' && (str_ends(name, ".yaml") || str_ends(name, ".yml")))
+        if (*name != '.' && yaml_named(name))
             LIST_PUSH(suite->arena, &files, path_join(suite->arena, path, name));
     }
     closedir(folder);

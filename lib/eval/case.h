@@ -33,6 +33,9 @@ static inline Suite suite_new(Arena *arena)
 /* Takes the defaults from a case file's `defaults`, or from a file that is that map alone. */
 bool suite_read_defaults(Suite *suite, const char *path, Error *err);
 
+/* Whether a file of this name could hold cases. */
+bool suite_named(const char *path);
+
 /* Adds the cases of a file, or of a folder's YAML files that hold any. There must be some. */
 bool suite_read(Suite *suite, const char *path, Error *err);
 

@@ -213,7 +213,8 @@ static bool add_option(Arena *arena, const Fixture *fixture, FixtureKey key, Pro
         if (!yaml_json(arena, pair, &json, err))
             return false;
         command_add(arena, command, rule->option);
-        command_add(arena, command, str_format(arena, "%s=%s", pair->key, json_print(arena, json)));
+        const char *text = key == KEY_REGIONS && pair->text ? pair->text : json_print(arena, json);
+        command_add(arena, command, str_format(arena, "%s=%s", pair->key, text));
     }
     return true;
 }

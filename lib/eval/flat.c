@@ -74,6 +74,16 @@ static bool check_column(const Reader *reader, const char *column, Place place, 
                    nearest ? "'? If not, " : "");
 }
 
+/* pandas writes 2000.0 in a column of whole numbers that has a gap. */
+static void trim_count(Arena *arena, Yaml *cell)
+{
+    FixtureKey key = fixture_key(cell->key);
+    bool count =
+        key < KEY_COUNT ? fixture_keys[key].shape == SHAPE_COUNT : assertion_takes_count(cell->key);
+    if (count && cell->text && str_ends(cell->text, ".0"))
+        cell->text = str_of(arena, (Span){cell->text, strlen(cell->text) - 2});
+}
+
 /* Sorts a row's cells into a case's parts. */
 static bool add_row(Reader *reader, const Yaml *row, Error *err)
 {
@@ -89,6 +99,7 @@ static bool add_row(Reader *reader, const Yaml *row, Error *err)
             cell.key = str_equal(given->key, synonyms[i].column) ? synonyms[i].key : cell.key;
         if (!cell.key || is_remark(cell.key) || cell.kind == YAML_IS_NULL)
             continue;
+        trim_count(arena, &cell);
         Yaml *part = names_find(reader->assertions, cell.key) >= 0 ? &assertions
                      : fixture_key(cell.key) < KEY_COUNT           ? &fixture
                                                                    : &item;
@@ -172,7 +183,8 @@ static bool read_table(Reader *reader, Span text, const char *path, Error *err)
         const Strings *cells = &rows.items[r].fields;
         Yaml row = empty_node(YAML_IS_MAP, NULL, (Place){path, rows.items[r].line});
         for (size_t i = 0; i < cells->count; i++) {
-            if (str_blank(cells->items[i]))
+            bool row_label = !i && !*keys.items[0];
+            if (row_label || str_blank(cells->items[i]))
                 continue;
             if (i >= keys.count || !*keys.items[i])
                 return FAIL_AT(err, row.place, "bad_case",

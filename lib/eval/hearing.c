@@ -57,6 +57,19 @@ static const char *words_pattern(Arena *arena, const char *text)
     return last ? pattern.data : "(*FAIL)";
 }
 
+/* Documents are wrapped, so a phrase is also sought with each line break read as a space. */
+static bool has_phrase(Arena *arena, const char *text, const char *phrase)
+{
+    if (strstr(text, phrase))
+        return true;
+    Buf joined = buf_new(arena);
+    for (Span rest = span_of(text), line; span_next(&rest, '\n', &line);) {
+        buf_add(&joined, joined.size ? " " : "");
+        buf_add_span(&joined, span_trim(line));
+    }
+    return strstr(joined.data, phrase) != NULL;
+}
+
 static const char *answer_text(const Context *context)
 {
     return context->response.text ? context->response.text : "";
@@ -78,7 +91,7 @@ static bool judge_text(const Assertion *assertion, const Context *context, const
         found =
             span_is(span_trim(span_of(text)), str_of(arena, span_trim(span_of(assertion->text))));
     else
-        found = strstr(text, assertion->text) != NULL;
+        found = has_phrase(arena, text, assertion->text);
     if (found != rule->negated)
         return ok;
     *failure = str_format(arena, "the %s %s '%s'", of_answer ? "answer" : "request",
@@ -95,6 +108,7 @@ static bool judge_text(const Assertion *assertion, const Context *context, const
 typedef struct {
     Arena *arena;
     const char *wanted; /* NULL means all */
+    bool negated;
     Strings names;
     bool found;
 } Roll;
@@ -106,12 +120,17 @@ static void enrol(Roll *roll, const char *name, bool meant)
         LIST_PUSH(roll->arena, &roll->names, name);
 }
 
+/* `no_evidence: refunds.md` must not pass for want of the folder's name. */
 static void enrol_evidence(Roll *roll, const Context *context)
 {
+    const char *ending =
+        roll->negated && roll->wanted ? str_format(roll->arena, "/%s", roll->wanted) : NULL;
     for (size_t i = 0; i < context->evidence.count; i++) {
         const Evidence *item = &context->evidence.items[i];
-        enrol(roll, item->doc ? item->doc : item->id,
-              roll->wanted && evidence_is(item, roll->wanted));
+        const char *name = item->doc ? item->doc : item->id;
+        enrol(roll, name,
+              (roll->wanted && evidence_is(item, roll->wanted)) ||
+                  (ending && str_ends(name, ending)));
     }
 }
 
@@ -176,7 +195,7 @@ static const struct {
 static const char *judge_presence(const Assertion *assertion, const Context *context)
 {
     Arena *arena = context->arena;
-    Roll roll = {arena, assertion->text};
+    Roll roll = {arena, assertion->text, assertion->rule->negated};
     const char *what = rolls[assertion->rule->claim].what;
     rolls[assertion->rule->claim].enrol(&roll, context);
     if (roll.found != assertion->rule->negated)

@@ -19,7 +19,10 @@ static int read_verdict(Arena *arena, const char *reply)
     for (; isalpha((unsigned char)word[size]); size++)
         word[size] = (char)tolower((unsigned char)word[size]);
     word[size] = '\0';
-    return names_find(verdicts, word);
+    int verdict = names_find(verdicts, word);
+    /* As in "PASS or FAIL: FAIL", where the first word is no verdict. */
+    const char *line = str_of(arena, (Span){reply, strcspn(reply, "\n")});
+    return verdict >= 0 && strstr(line, verdict % 2 ? "FAIL" : "PASS") ? -1 : verdict;
 }
 
 bool judge_ask(const char *criterion, const Hearing *hearing, const char **failure, Error *err)
@@ -49,7 +52,8 @@ bool judge_ask(const char *criterion, const Hearing *hearing, const char **failu
     int verdict = read_verdict(arena, reply);
     if (verdict < 0)
         return FAIL(err, STATUS_FAILED, "bad_verdict",
-                    "--judge: the reply must begin with PASS or FAIL, not '%.80s'", reply);
+                    "--judge: the reply must begin with just one of PASS and FAIL, not '%.80s'",
+                    reply);
     if (verdict % 2 == 0)
         *failure = str_format(arena, "'%s' is judged false: %s", criterion, reply);
     return true;

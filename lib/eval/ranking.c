@@ -100,14 +100,20 @@ static bool find_column(const Strings *headings, const char *const *starts, size
     return false;
 }
 
-static bool read_headings(const CsvRows *rows, Layout *layout)
+/* The number of rows down to the headings, above which a title may stand; 0 if there are none. */
+static size_t read_headings(const CsvRows *rows, Layout *layout)
 {
+    enum { TITLE_ROWS = 10 };
     static const char *const query[] = {"query", "qid", "topic", NULL};
     static const char *const doc[] = {"corpus", "doc", "pid", "passage", NULL};
     static const char *const grade[] = {"score", "rel", "grade", "label", NULL};
-    return rows->count && find_column(&rows->items[0].fields, query, &layout->query) &&
-           find_column(&rows->items[0].fields, doc, &layout->doc) &&
-           find_column(&rows->items[0].fields, grade, &layout->grade);
+    for (size_t r = 0; r < rows->count && r <= TITLE_ROWS; r++) {
+        const Strings *cells = &rows->items[r].fields;
+        if (find_column(cells, query, &layout->query) && find_column(cells, doc, &layout->doc) &&
+            find_column(cells, grade, &layout->grade))
+            return r + 1;
+    }
+    return 0;
 }
 
 static CsvRows plain_rows(Arena *arena, Span text, size_t least)
@@ -143,14 +149,14 @@ bool qrels_parse(Arena *arena, Span text, const char *file, QueryList *queries, 
     Layout layout;
     if (!csv_parse(arena, text, file, &rows, &(Error){0}) || !read_headings(&rows, &layout))
         rows = plain_rows(arena, text, 3);
-    bool headed = read_headings(&rows, &layout);
+    size_t headed = read_headings(&rows, &layout);
     for (size_t r = headed; r < rows.count; r++) {
         Place place = {file, rows.items[r].line};
         const char *id;
         Graded judged;
         if (!read_judgement(&rows.items[r].fields, headed ? &layout : NULL, &id, &judged))
             return FAIL_AT(err, place, "bad_set", "expected %s",
-                           r ? "a query, a document and a grade"
+                           r ? "a query, a document, and a number as the grade"
                              : "a judgement, or the headings query-id, corpus-id and score");
         if (!first_mention(&seen, id, judged.id, place, err))
             return false;

@@ -215,8 +215,11 @@ static bool make_history(Setup *setup, Error *err)
 {
     const Yaml *value = setup->fixture->values[KEY_HISTORY];
     if (value && value->text && (names_file(value) || !strchr(value->text, ' '))) {
-        LIST_PUSH(setup->arena, &setup->files[KEY_HISTORY], path_of(setup->arena, value));
-        return true;
+        const char *path = path_of(setup->arena, value);
+        LIST_PUSH(setup->arena, &setup->files[KEY_HISTORY], path);
+        /* The --missing-ok that is meant for the store would excuse this file too. */
+        return path_exists(path) ||
+               FAIL_AT(err, value->place, "bad_path", "there is no history file %s", path);
     }
     Items items = {0};
     Buf lines = buf_new(setup->arena);
@@ -304,7 +307,8 @@ bool setup_response(const Setup *setup, Response *response, Error *err)
     const Json *object = object_of(arena, value, "text", err);
     if (!object)
         return false;
-    if (json_get(object, "text") || json_get(object, "tool_calls") || json_get(object, "finish"))
+    if (!json_get(object, "role") && !json_get(object, "object") &&
+        (json_get(object, "text") || json_get(object, "tool_calls") || json_get(object, "finish")))
         return record_read(arena, &response_type, object, value->place, response, err);
     const char *path = path_join(arena, setup->scratch, "response.json");
     return file_replace(arena, path, span_of(json_print(arena, object)), 0, err) &&

@@ -64,6 +64,7 @@ c.yaml:3: unknown key 'tenant_isolatd'|task: t\nassertions:\n- tenant_isolatd
 c.yaml:3: unknown key 'contain'|task: t\nassertions:\n- contain: t
 c.yaml:3:|task: t\nassertions: [contains: t]\nassertions: [contains: u]
 c.yaml:1: this case has no assertions|task: t\nassertions: []
+c.yaml:2: 'model' does not belong here|task: t\nmodel: gpt-4o\nassertions: [exit: 0]
 c.yaml:2: contains needs a value|task: t\nassertions: [contains: ""]
 c.yaml:2: contains needs a value|task: t\nassertions: [contains: []]
 c.yaml:3: 'contains:t' reads as a sentence|task: t\nassertions:\n- contains:t
@@ -119,12 +120,22 @@ test_fixtures_in_place() {
         outcome passed "api: $api, tools: tools.json" 'contains: [five days, Never refund, hand_over]'
         outcome failed "api: $api, tools: [{name: refund, parameters: {type: object, properties: {iban: {}}}}]" 'not_contains: iban'
     done
+    outcome passed 'regions: {evidence: 900+}' 'evidence: docs/refunds.md'
     outcome passed 'session: s1, memory: [{text: Refunds go by mail., tier: session}]' 'memory: by mail'
     outcome errors 'user: ~, memory: [Refunds go by mail.]' 'memory: by mail'
     assert_has out 'c.yaml:5: this memory is nobody'
 }
 
+test_a_negative_does_not_pass_by_accident() {
+    outcome failed '' 'not_contains: back to the card'
+    outcome passed '' 'contains: back to the card, not_contains: "to the\ncard or cash"'
+    outcome failed '' 'no_evidence: refunds.md'
+    outcome passed '' 'no_evidence: funds.md'
+    outcome errors 'history: misspelt.jsonl' 'not_contains: secret'
+}
+
 test_a_judge_must_give_a_verdict() {
+    outcome errors 'response: Soon.' 'It is kind.' --judge 'echo PASS or FAIL: FAIL'
     local sentence='The answer names no price.'
     outcome passed 'response: Soon.' "$sentence" --judge 'cat >asked; echo "**PASS**"'
     assert_json asked ".[0] | .criterion == \"$sentence\" and .answer == \"Soon.\""
@@ -177,6 +188,9 @@ test_flat_files() {
     printf 'Our questions\n\nQuestion,# Owner,Contains\nRefunds?,Sales,five days\nRefunds?,,sixty\n' >q.csv
     expect 1 ctx-eval --defaults c.yaml q.csv
     assert_eq $'ok 1 - Refunds?\nnot ok 2 - Refunds? (2)' "$(grep 'ok [12]' out)"
+    printf '%s\n' ,question,budget,exit '0,Refunds?,5.0,4.0' '1,Returns?,,0.0' >q.csv
+    expect 0 ctx-eval --defaults c.yaml q.csv
+    expect_error 2 'named like cases' ctx-eval --junit q.csv c.yaml
     echo '{"kind":"begin"}' >q.jsonl
     expect_error 2 'this is a stream' ctx-eval --audit q.jsonl
     printf 'question,answr\nq,a\n' >q.csv

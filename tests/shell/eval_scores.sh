@@ -25,7 +25,7 @@ test_a_beir_folder() {
     expect 0 ctx-eval --score retrieval --run run set
     assert_has out 'ndcg@10 0.5000'
     expect_error 2 'unknown option --nope' ctx-eval --score retrieval --retrieve-arg=--nope set
-    printf '"Score";"Note";"Corpus ID";"Query ID"\r\n1;;"a";"1"\r\n1;hard;c;2\r\n' >judged.csv
+    printf 'Judged in May\r\n\r\n"Score";"Note";"Corpus ID";"Query ID"\r\n1;;"a";"1"\r\n1;hard;c;2\r\n' >judged.csv
     expect 0 ctx-eval --score retrieval --run run judged.csv
     assert_has out 'ndcg@10 0.5000'
     printf '3\ta\t1\n' >>set/qrels/test.tsv
