@@ -183,7 +183,7 @@ static bool read_table(Reader *reader, Span text, const char *path, Error *err)
         const Strings *cells = &rows.items[r].fields;
         Yaml row = empty_node(YAML_IS_MAP, NULL, (Place){path, rows.items[r].line});
         for (size_t i = 0; i < cells->count; i++) {
-            bool row_label = !i && !*keys.items[0];
+            bool row_label = !i && keys.count && !*keys.items[0];
             if (row_label || str_blank(cells->items[i]))
                 continue;
             if (i >= keys.count || !*keys.items[i])

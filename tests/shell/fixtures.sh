@@ -55,6 +55,7 @@ test_the_review_prompt_holds_the_whole_diff() {
     assert_has out '+return 2;'
     assert_eq 'Review this change.' "$(tail -n 1 out)"
     expect 4 "$FIXTURES/review/review.sh" HEAD --budget 80
+    expect 4 "$FIXTURES/review/review.sh" --budget 80
 }
 
 test_the_ci_job_fails_when_tokens_grow() {
