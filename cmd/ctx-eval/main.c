@@ -8,7 +8,7 @@ static const char *record, *replay, *base_url;
 static int64_t threads, depth;
 static int subject = -1;
 
-#define ARGUMENTS(stage) .texts = &settings.trial.toolchain.arguments[stage]
+#define ARGUMENTS(stage) (&settings.trial.toolchain.arguments[stage])
 
 static const Option options[] = {
     {"format", "FORMAT", "tap (the default) or stream", .choice = &settings.format,
@@ -49,12 +49,12 @@ static const Option options[] = {
     {"write-run", "FILE", "write the rankings as a TREC run", .path = &settings.write_run},
     {"at-least", "SCORE", "the pass mark of --score, or of --sweep's accuracy",
      .number = &settings.at_least, .most = 1},
-    {"index-arg", "ARG", "pass ARG to ctx-index", ARGUMENTS(STAGE_INDEX)},
-    {"retrieve-arg", "ARG", "pass ARG to ctx-retrieve", ARGUMENTS(STAGE_RETRIEVE)},
-    {"recall-arg", "ARG", "pass ARG to ctx-remember recall", ARGUMENTS(STAGE_RECALL)},
-    {"import-arg", "ARG", "pass ARG to ctx-remember import", ARGUMENTS(STAGE_IMPORT)},
-    {"pack-arg", "ARG", "pass ARG to ctx-pack", ARGUMENTS(STAGE_PACK)},
-    {"call-arg", "ARG", "pass ARG to ctx-call", ARGUMENTS(STAGE_CALL)},
+    {"index-arg", "ARG", "pass ARG to ctx-index", .texts = ARGUMENTS(STAGE_INDEX)},
+    {"retrieve-arg", "ARG", "pass ARG to ctx-retrieve", .texts = ARGUMENTS(STAGE_RETRIEVE)},
+    {"recall-arg", "ARG", "pass ARG to ctx-remember recall", .texts = ARGUMENTS(STAGE_RECALL)},
+    {"import-arg", "ARG", "pass ARG to ctx-remember import", .texts = ARGUMENTS(STAGE_IMPORT)},
+    {"pack-arg", "ARG", "pass ARG to ctx-pack", .texts = ARGUMENTS(STAGE_PACK)},
+    {"call-arg", "ARG", "pass ARG to ctx-call", .texts = ARGUMENTS(STAGE_CALL)},
     {0},
 };
 
