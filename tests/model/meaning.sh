@@ -39,9 +39,9 @@ test_evidence_tools_and_memory_are_found_by_meaning() {
 test_a_chunk_longer_than_the_model_s_window_is_embedded() {
     start_model embed
     write_documents
-    seq -f 'Parcel %g is in the warehouse.' 300 >docs/long.txt
+    seq -f 'Cow %g grazes in the meadow.' 300 >docs/long.txt
     ctx-index -o index --chunk-tokens 4000 --embed "$MODEL_URL" --embed-model embed docs
-    assert_eq docs/long.txt "$(best --query 'a numbered list of parcels' index)"
+    assert_eq docs/long.txt "$(best --query 'farm animals' index)"
 }
 
 test_a_reranker_reorders_the_best() {
@@ -53,6 +53,13 @@ test_a_reranker_reorders_the_best() {
     ctx-retrieve --task 'When do I get my money back for an item?' --rerank "$MODEL_URL" docs >out
     assert_json out 'map(select(.kind == "evidence")) | .[0].doc == "docs/returns.md"
         and .[-1].doc == "docs/lamp.md" and .[-1].score < 0'
+}
+
+test_a_task_longer_than_the_reranker_s_window() {
+    start_model rerank
+    write_documents
+    task="How many days do refunds take? $(seq -f 'It is order %g.' 200)"
+    assert_eq docs/refunds.md "$(best --query "$task" --rerank "$MODEL_URL" docs)"
 }
 
 run_tests

@@ -22,6 +22,34 @@ test_a_static_model_folds_splits_and_sums() {
     assert_eq '[1,0,0] [1,0,0] [0,0.707107,0.707107] [0,0,0] [0,0,0]' "$(paste -sd' ' out)"
 }
 
+# quantise FOLDER TYPE STRUCT_CODE CELL...: two rows of two cells, shared by three pieces.
+quantise() {
+    python3 -IS - "$@" <<'PYTHON'
+import json, struct, sys
+folder, dtype, code, *numbers = sys.argv[1:]
+header, data = {}, b""
+for name, dtype, code, shape, cells in [
+    ("embeddings", dtype, code, [2, 2], [int(cell) for cell in numbers]),
+    ("mapping", "I64", "q", [3], [0, 1, 0]),
+    ("weights", "F64", "d", [3], [0, 1, 0.5]),
+]:
+    start = len(data)
+    data += struct.pack(f"<{len(cells)}{code}", *cells)
+    header[name] = {"dtype": dtype, "shape": shape, "data_offsets": [start, len(data)]}
+text = json.dumps(header).encode()
+with open(f"{folder}/model.safetensors", "wb") as file:
+    file.write(struct.pack("<Q", len(text)) + text + data)
+PYTHON
+}
+
+test_a_quantised_model_with_weights_and_a_mapping() {
+    tiny_model model refund parcel
+    for type in F16:e F32:f F64:d I8:b; do
+        quantise model "${type%:*}" "${type#*:}" -6 0 0 4
+        assert_eq '[0,1] [-0.6,0.8]' "$(texts refund 'refund parcel' | embed model | paste -sd' ')"
+    done
+}
+
 test_a_changed_model_is_noticed() {
     tiny_model model 'refund' 'parcel'
     assert_eq '[1,0]' "$(texts refund | embed model)"
