@@ -33,7 +33,7 @@ static bool settle_dimension(EmbedderSpec *spec, size_t found, Error *err)
     if (spec->dimension && spec->dimension != found)
         return FAIL(err, STATUS_INPUT, "model_mismatch",
                     "%s gives vectors of %zu dimensions, but those stored have %zu; use the same "
-                    "model, or embed everything again",
+                    "model, or make the index or store again (for a folder, empty the cache)",
                     spec->location, found, spec->dimension);
     spec->dimension = found;
     return found <= EMBED_DIMENSION_LIMIT ||
