@@ -39,23 +39,6 @@ static const char *const date_keys[] = {"updated",          "last_updated", "las
                                         "last_modified_at", "date",         NULL};
 static const char *const expiry_keys[] = {"expires", "expiryDate", "valid_until", NULL};
 
-/* The letters of other names for who may see a document. To pass over one would show it to all. */
-static const struct {
-    const char *letters, *ours;
-} look_alikes[] = {
-    {"acl", "acl"},        {"acls", "acl"},        {"tenant", "tenant"},
-    {"tenants", "tenant"}, {"tenantid", "tenant"}, {"tennant", "tenant"},
-};
-
-static bool has_letters(const char *key, const char *letters)
-{
-    for (; *key; key++) {
-        if (isalnum((unsigned char)*key) && tolower((unsigned char)*key) != *letters++)
-            return false;
-    }
-    return !*letters;
-}
-
 /* Whether a line sets a key that limits who sees the document, or for how long. */
 static bool restricts(Span text)
 {
@@ -238,19 +221,10 @@ static bool read_member(Arena *arena, const Json *member, Declared *declared, Pl
     return true;
 }
 
-static bool check_look_alikes(const Json *fields, const Document *document, Error *err)
+static bool check_strays(const Json *fields, const Document *document, Error *err)
 {
-    JSON_EACH (member, json_type(fields) == JSON_OBJECT ? fields : NULL) {
-        for (size_t i = 0; i < COUNT_OF(look_alikes); i++) {
-            const char *ours = look_alikes[i].ours;
-            if (has_letters(json_key(member), look_alikes[i].letters) && !json_missing(member) &&
-                (str_equal(ours, "acl") ? !document->restricted : !document->tenant))
-                return FAIL_AT(err, document->place, WITHHELD,
-                               "its '%s' would restrict nothing; give '%s' at the top level",
-                               json_key(member), ours);
-        }
-    }
-    return true;
+    return access_check_strays(fields, document->restricted, document->tenant != NULL, err) ||
+           FAIL_AT(err, document->place, WITHHELD, "%s", err->message);
 }
 
 static bool check_access(const Document *document, const Source *source, Error *err)
@@ -327,8 +301,7 @@ bool metadata_apply(Arena *arena, const Json *fields, const FilePart *part, Docu
     document->restricted = declared.acl != NULL;
     if (declared.acl)
         document->acl = acl_read(arena, declared.acl);
-    if (!check_access(document, part->source, err) || !check_look_alikes(fields, document, err) ||
-        !check_look_alikes(json_get(fields, "metadata"), document, err))
+    if (!check_access(document, part->source, err) || !check_strays(fields, document, err))
         return false;
     strings_sort_unique(&document->acl);
     document->title = short_title(arena, declared.title);

@@ -32,6 +32,7 @@ typedef struct {
     ToolList *tools;
     Place place;
     size_t entries;
+    bool yaml; /* where a null is a value that was forgotten */
     /* A JSON tree has no lines. These are its objects and theirs, in the order of the text. */
     LIST(const Json *) objects;
     LIST(size_t) lines;
@@ -103,9 +104,14 @@ static bool apply_rules(const Reader *reader, const Json *object, Tool *tool, bo
         if (meant && !str_equal(meant, json_key(member)))
             return FAIL(err, STATUS_INPUT, "unknown_key", "unknown key '%s'; did you mean '%s'?",
                         json_key(member), meant);
+        if (reader->yaml && json_missing(member) &&
+            (str_equal(meant, "acl") || str_equal(meant, "tenant")))
+            return FAIL(err, STATUS_INPUT, "bad_tool", "%s has no value; give it one, or remove it",
+                        meant);
     }
     Rules rules;
-    if (!record_read(reader->arena, &rules_type, object, (Place){0}, &rules, err))
+    if (!record_read(reader->arena, &rules_type, object, (Place){0}, &rules, err) ||
+        !access_check_strays(object, rules.acl != NULL, rules.tenant != NULL, err))
         return false;
     const Request *request = reader->request;
     rules.domain = domains_read(reader->arena, &rules.domain);
@@ -119,8 +125,9 @@ static bool apply_rules(const Reader *reader, const Json *object, Tool *tool, bo
 
 static bool read_tool(Reader *reader, const Json *entry, Error *err)
 {
-    static const char *const schemas[] = {"parameters", "input_schema", "inputSchema",
-                                          "parametersJsonSchema", NULL};
+    static const char *const schemas[] = {
+        "parameters",           "input_schema",           "inputSchema",
+        "parametersJsonSchema", "parameters_json_schema", NULL};
     const Json *function = json_get(entry, "function");
     const Json *definition = function ? function : entry;
     const Json *description = json_get(definition, "description");
@@ -146,8 +153,8 @@ static bool read_tool(Reader *reader, const Json *entry, Error *err)
 /* A tool, an array of them, or an object that wraps either. */
 static bool read_value(Reader *reader, const Json *value, Error *err)
 {
-    static const char *const wrappers[] = {"tools", "result", "functions", "functionDeclarations",
-                                           NULL};
+    static const char *const wrappers[] = {
+        "tools", "result", "functions", "functionDeclarations", "function_declarations", NULL};
     if (json_type(value) == JSON_OBJECT)
         move_to(reader, value);
     else if (json_type(value) != JSON_ARRAY && reader->lines.count)
@@ -199,7 +206,8 @@ bool tool_list_read(Arena *arena, const char *path, const Request *request, Tool
     if (format_of(path) == FORMAT_LINES)
         return read_lines(&reader, text, err);
     const Json *list = NULL;
-    if (format_of(path) == FORMAT_YAML) {
+    reader.yaml = format_of(path) == FORMAT_YAML;
+    if (reader.yaml) {
         const Yaml *yaml = yaml_parse(arena, text, reader.place, err);
         if (!yaml || !yaml_json(arena, yaml, &list, err))
             return false;

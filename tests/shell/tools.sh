@@ -73,6 +73,16 @@ test_a_tool_that_the_caller_may_not_use_changes_no_byte() {
     assert_eq 'billing staff' "$(chosen 7 --user ana --group staff --domain billing --max-tools 2)"
 }
 
+test_a_rule_that_would_restrict_nothing_is_an_error() {
+    for rule in 'tenant_id: globex' '_meta: {acl: [user:bo]}' 'metadata: {tenant: globex}' acl: tenant:; do
+        printf '%s\n' '- name: a' "  $rule" >tools.yaml
+        expect_error 2 'tools.yaml:1: tool 1:' ctx-retrieve --task a --tools tools.yaml
+    done
+    echo '[{"function_declarations":[{"name":"a","acl":null,"parameters_json_schema":{"properties":{"tenant":{}}}}]}]' >tools.json
+    ctx-retrieve --task a --tools tools.json >out
+    assert_eq '{"properties":{"tenant":{}}}' "$(values tool parameters out)"
+}
+
 test_a_bad_list_is_named() {
     list_with '{"name":"x","acls":["group:staff"]}'
     expect_error 2 "tool 301: unknown key 'acls'; did you mean 'acl'?" chosen job
