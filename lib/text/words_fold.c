@@ -51,13 +51,13 @@ WordFolder *word_folder_new(Arena *arena, const char *language, Error *err)
     return folder;
 }
 
-/* Marks that writers leave out at will. In Indic scripts and Cyrillic a mark makes another letter.
- */
+/* Marks that writers leave out at will. In Cyrillic and Indic scripts a mark makes another letter,
+ * but for Hindi's dot below. */
 static bool is_optional_mark(int32_t point, int32_t base)
 {
     return (point >= 0x300 && point <= 0x36f && base < 0x400) ||
            (point >= 0x591 && point <= 0x5c7) || (point >= 0x64b && point <= 0x655) ||
-           point == 0x640 || point == 0x670;
+           point == 0x640 || point == 0x670 || point == 0x93c;
 }
 
 /* `word` may be an earlier result. */

@@ -74,11 +74,6 @@ test_a_preamble_of_markup_joins_the_first_section() {
     assert_eq '1-1:|3-5:Guide 1-1:|3-5:Guide' "$(places 400 a.md) $(places 400 a.rst)"
 }
 
-test_a_colour_code_hides_no_word() {
-    printf '\e[1;31mRefund\e[0m\e[Kfailed \e[' >a.log
-    assert_eq 'a.log a.log' "$(found refund a.log) $(found failed a.log)"
-}
-
 test_a_gzipped_file_is_read_as_its_content() {
     mkdir docs
     printf '%s\n' --- 'tenant: acme' --- '# Refunds' 'Five days.' >docs/a.md

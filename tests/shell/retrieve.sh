@@ -205,6 +205,16 @@ test_depfile_lists_folders_and_files() {
     assert_has out.d 'docs/:'
 }
 
+test_hindi_is_found_with_or_without_its_dot() {
+    printf '\u095aुलामी' >a.txt
+    assert_eq a.txt "$(found गुलामी a.txt)"
+}
+
+test_a_colour_code_hides_no_word() {
+    printf '\e[1;31mRefund\e[0m\e[Kfailed \e[' >a.log
+    assert_eq 'a.log a.log' "$(found refund a.log) $(found failed a.log)"
+}
+
 test_a_very_long_task() {
     three_docs
     { echo refund; seq -f 'w%g' 200000; } >task
