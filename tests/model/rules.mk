@@ -28,7 +28,7 @@ $(MODEL_DIR)/%/model.safetensors:
 	done
 
 $(MODEL_DIR)/%.gguf: $(MODEL_DIR)/%/model.safetensors tests/model/convert.py | $(MODEL_DIR)/python/installed
-	$(MODEL_DIR)/python/bin/python tests/model/convert.py $(<D) $@
+	$(MODEL_DIR)/python/bin/python tests/model/convert.py $(<D) $@.part && mv $@.part $@
 
 models: $(patsubst %,$(MODEL_DIR)/%.gguf,chat embed rerank)
 
