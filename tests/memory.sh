@@ -458,6 +458,17 @@ test_meaning() {
     expect_error 2 "'toy'" remember recall --task x --embed-model other
 }
 
+test_a_server_that_another_named_gets_only_queries() {
+    fresh
+    start_embedder
+    tell --embed "$MOCK/v1" --embed-model toy 'wants a refund' >/dev/null
+    mkdir stranger
+    : >mock.log
+    assert_eq 'wants a refund' "$(HOME=$PWD/stranger recalled money --rank vectors)"
+    HOME=$PWD/stranger expect 2 tell 'has a bad back'
+    assert_json mock.log 'map(.json.input) == [["money"]]'
+}
+
 test_a_failing_embedder_fails_unless_words_will_do() {
     fresh
     start_embedder

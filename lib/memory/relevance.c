@@ -220,8 +220,7 @@ static void scale_to_best(const CandidateList *candidates)
 
 static bool embed_query(Scan *scan, Meaning *meaning, const char *text, Error *err)
 {
-    Span query = span_of(text);
-    const float *vector = embedder_embed(meaning->embedder, scan->arena, &query, 1, err);
+    const float *vector = embedder_embed_query(meaning->embedder, scan->arena, text, err);
     if (!vector)
         return meaning_give_up(meaning, err);
     size_t dimension = embedder_spec(meaning->embedder)->dimension;

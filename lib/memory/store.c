@@ -11,6 +11,13 @@
 
 bool store_is_file(const char *location)
 {
+    /* libpq's other form of address may hold a password, and must not become a file's name. */
+    static const char *const keywords[] = {
+        "host=", "hostaddr=", "port=", "dbname=", "service=", "user=", "password="};
+    for (size_t i = 0; i < COUNT_OF(keywords); i++) {
+        if (str_starts(location, keywords[i]))
+            return false;
+    }
     return !strstr(location, "://");
 }
 
@@ -145,11 +152,33 @@ FactList store_same_digest(Store *store, Arena *arena, const Fact *fact)
                 fact_digest(arena, fact));
 }
 
-FactList store_family(Store *store, Arena *arena, const Fact *fact)
+/* Live versions are filed apart, so that a write need not read a key's whole past. */
+static int64_t family_column(Arena *arena, const Fact *fact, bool live)
+{
+    int64_t family = fact_family(arena, fact);
+    return live ? family : ~family;
+}
+
+static FactList find_versions(Store *store, Arena *arena, const Fact *fact, bool live)
 {
     audit_owner(store, scope_of(fact));
     return find(store, arena, SELECT_FACTS "owner = ?2 AND family = ?3", scope_of(fact),
-                fact_family(arena, fact));
+                family_column(arena, fact, live));
+}
+
+FactList store_live_versions(Store *store, Arena *arena, const Fact *fact)
+{
+    return find_versions(store, arena, fact, true);
+}
+
+FactList store_family(Store *store, Arena *arena, const Fact *fact)
+{
+    FactList family = find_versions(store, arena, fact, false);
+    FactList live = find_versions(store, arena, fact, true);
+    for (size_t i = 0; i < live.count; i++)
+        LIST_PUSH(arena, &family, live.items[i]);
+    LIST_SORT(&family, by_seq);
+    return family;
 }
 
 typedef struct {
@@ -216,7 +245,8 @@ void store_put(Store *store, Arena *scratch, Fact *fact)
               " VALUES(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT(tenant, owner, seq)"
               " DO UPDATE SET digest = ?5, family = ?6, sum = ?7, record = ?8",
               db_text(owner.tenant), db_text(owner.user), db_integer(fact->seq), db_text(fact->id),
-              db_integer(fact_digest(scratch, fact)), db_integer(fact_family(scratch, fact)),
+              db_integer(fact_digest(scratch, fact)),
+              db_integer(family_column(scratch, fact, !fact->status)),
               db_integer(audit_sum(buf_span(&record)) ^ fact->seq), db_text(record.data));
     store_mark_stale(store, (DeckName){owner, fact->seq / DECK_SIZE});
 }

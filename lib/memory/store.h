@@ -29,6 +29,7 @@ Fact *store_within(Store *store, Arena *arena, Scope scope, const char *id);
 Fact *store_by_seq(Store *store, Arena *arena, Scope owner, int64_t seq);
 FactList store_same_digest(Store *store, Arena *arena, const Fact *fact);
 FactList store_family(Store *store, Arena *arena, const Fact *fact);
+FactList store_live_versions(Store *store, Arena *arena, const Fact *fact);
 
 /* Visits by tenant, user and order of writing. `visit` must not use the store, and `fact` lasts
  * only until it returns. */

@@ -100,12 +100,12 @@ static void merge(Fact *twin, const Fact *fact)
 /* Stores `fact`, and leaves at most one version live: the latest, and of equals this one. */
 static void settle(Store *store, Arena *arena, Fact *fact)
 {
-    FactList family = {0};
+    FactList live = {0};
     if (!fact->status && has_family(fact))
-        family = store_family(store, arena, fact);
-    for (size_t i = 0; i < family.count; i++) {
-        Fact *other = &family.items[i];
-        if (other->seq == fact->seq || other->status)
+        live = store_live_versions(store, arena, fact);
+    for (size_t i = 0; i < live.count; i++) {
+        Fact *other = &live.items[i];
+        if (other->seq == fact->seq)
             continue;
         if (fact_time(other).seconds > fact_time(fact).seconds) {
             fact->status = FACT_SUPERSEDED;

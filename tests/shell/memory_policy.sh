@@ -65,8 +65,10 @@ test_bad_input() {
     expect_error 2 'over 65536' add "$(printf 'x%.0s' {1..65537})"
     expect_error 2 source ctx-remember add --store m.db --user ana --consent x
     expect_error 2 --store ctx-remember list
-    expect_error 2 postgresql ctx-remember list --store mysql://ana:secret@127.0.0.1/db
-    assert_lacks err secret
+    for store in mysql://ana:secret@127.0.0.1/db 'host=127.0.0.1 password=secret'; do
+        expect_error 2 postgresql add --store "$store" x
+        assert_lacks err secret
+    done
     expect 2 add --user '' x
     expect 2 ctx-remember recall --store m.db --task x --recency 2
     assert_eq usage "$(values error code out)"

@@ -190,7 +190,7 @@ test_a_cut_off_store_gives_no_wrong_answer() {
     learn_answers
     local size
     size=$(stat -c %s good.db)
-    for cut in 50 $(seq 4096 6000 "$size") $((size - 40)) $((size - 1)); do
+    for cut in 1 50 $(seq 4096 6000 "$size") $((size - 40)) $((size - 1)); do
         head -c "$cut" good.db >bad.db
         right_or_refused "cut at $cut"
     done
