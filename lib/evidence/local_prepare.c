@@ -68,8 +68,10 @@ static bool ready_worker(const Build *build, Worker *worker, Error *err)
 {
     if (!worker->reader) {
         worker->reader = document_reader_new(worker->arena, &build->update->read, err);
-        if (!worker->reader || (build->model.location && !(worker->embedder = embedder_open(
-                                                               worker->arena, &build->model, err))))
+        if (!worker->reader)
+            return false;
+        if (build->model.location &&
+            !(worker->embedder = embedder_open_recorded(worker->arena, &build->model, err)))
             return false;
     }
     arena_reset(worker->scratch);

@@ -157,8 +157,7 @@ static double *score_meaning(const Ranking *r, Error *err)
     Span *texts = NEW_ARRAY(r->arena, Span, count);
     for (size_t i = 0; i < count; i++)
         texts[i] = describe(r->arena, &r->tools.items[i]);
-    Span query = span_of(r->query);
-    const float *wanted = embedder_embed(embedder, r->arena, &query, 1, err);
+    const float *wanted = embedder_embed_query(embedder, r->arena, r->query, err);
     const float *vectors =
         wanted ? embedder_embed_cached(embedder, r->arena, r->choice->cache_dir, texts, count, err)
                : NULL;
