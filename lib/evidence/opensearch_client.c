@@ -6,18 +6,15 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <time.h>
 
 #define SCHEME "opensearch+"
 
 enum { DEFAULT_SECONDS = 120, ASK_TRIES = 4, STORE_TRIES = 9, NAME_LIMIT = 200 };
 
-/* With a mistyped scheme too, so that it is not taken for a file. */
 bool is_opensearch_url(const char *location)
 {
-    return strncasecmp(location, "opensearch", strlen("opensearch")) == 0 &&
-           strstr(location, "://");
+    return str_starts(location, SCHEME) && strstr(location, "://");
 }
 
 /* The last @ ends the credentials, so that no part of a password is ever taken for a host. */
@@ -92,7 +89,7 @@ static bool is_index_name(const char *name)
 static bool read_url(Arena *arena, const char *location, Cluster *cluster, Error *err)
 {
     char *url =
-        str_copy(arena, str_starts(location, SCHEME) ? cluster->label + strlen(SCHEME) : "");
+        str_copy(arena, is_opensearch_url(location) ? cluster->label + strlen(SCHEME) : "");
     if (str_ends(url, "/"))
         url[strlen(url) - 1] = '\0';
     const char *hosts = is_server_url(url) ? strstr(url, "://") + 3 : "";

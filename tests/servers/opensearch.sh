@@ -233,7 +233,7 @@ test_the_server_sends_nothing_that_is_hidden_and_would_not_be_believed() {
     assert_eq ours "$(found refund "$VIA")"
     start_gateway --edit-search '.query = {match_all: {}}'
     assert_eq ours "$(found refund "$VIA")"
-    assert_eq 'expired:stale rumour:authority' "$(dropped)"
+    assert_eq 'expired:expired rumour:authority' "$(dropped)"
 }
 
 test_a_search_that_is_not_whole_is_an_error() {
@@ -352,5 +352,5 @@ else
 fi
 export CTX_TEST_INDEX_URL=opensearch+$SERVER
 
-bash "$ROOT/tests/shell/search.sh" || exit
+for shared in search search_meaning; do bash "$ROOT/tests/shell/$shared.sh" || exit; done
 run_tests
