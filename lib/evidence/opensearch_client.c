@@ -88,8 +88,7 @@ static bool is_index_name(const char *name)
 
 static bool read_url(Arena *arena, const char *location, Cluster *cluster, Error *err)
 {
-    char *url =
-        str_copy(arena, is_opensearch_url(location) ? cluster->label + strlen(SCHEME) : "");
+    char *url = str_copy(arena, is_opensearch_url(location) ? cluster->label + strlen(SCHEME) : "");
     if (str_ends(url, "/"))
         url[strlen(url) - 1] = '\0';
     const char *hosts = is_server_url(url) ? strstr(url, "://") + 3 : "";

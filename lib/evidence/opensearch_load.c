@@ -246,10 +246,10 @@ bool lots_load(Cluster *cluster, Arena *arena, const Layout *layout, const Index
                      .lot_arena = arena_child(arena),
                      .bulk_arena = arena_child(arena)};
     Listing *listings = NEW_ARRAY(arena, Listing, update->sources.count);
-    bool ok =
-        (loader.reader = document_reader_new(arena, &update->read, err)) &&
-        (loader.analyzer = analyzer_new(loader.bulk_arena, layout->language, err)) &&
-        (!layout->model.location || (loader.embedder = embedder_open_recorded(arena, &layout->model, err)));
+    bool ok = (loader.reader = document_reader_new(arena, &update->read, err)) &&
+              (loader.analyzer = analyzer_new(loader.bulk_arena, layout->language, err)) &&
+              (!layout->model.location ||
+               (loader.embedder = embedder_open_recorded(arena, &layout->model, err)));
     for (size_t i = 0; ok && i < update->sources.count; i++)
         ok = list_source(&loader, &update->sources.items[i], &listings[i], err);
 
