@@ -91,12 +91,27 @@ test_a_server_that_only_a_file_names_gets_the_query_alone() {
     expect_error 6 'once you have named it' ctx-retrieve --task locked kb
     expect_error 2 'never named' ctx-retrieve --task money --tools tools.json kb
     expect_error 2 'never named' remember
+    ctx-remember recall --store m.db --user ana --task money | values memory text >out
+    assert_has out 'wants refund'
+    doc diary 'private notes' >>d.jsonl
+    expect_error 2 'never named' ctx-index -o kb d.jsonl
     assert_json mock.log 'all(.json.input == ["money"] or .json.input == ["locked"])'
     assert_lacks mock.log my-own-key
 
     ctx-retrieve --task money --embed "$MOCK/v1" kb
     ctx-retrieve --task money --tools tools.json kb
+    ctx-index -o kb d.jsonl
     assert_json mock.log '.[-1] | (.body | test("private")) and .headers.authorization == "Bearer my-own-key"'
+}
+
+test_a_user_with_no_home_names_the_server_each_time() {
+    shop
+    start_mock <<<"$SERVER"
+    export HOME=
+    ctx-index -o kb --embed "$MOCK" --embed-model small d.jsonl
+    assert_eq refunds "$(found money -k 1 --embed "$MOCK" --embed-model small d.jsonl)"
+    doc cards 'pay by card' >>d.jsonl
+    expect_error 2 'never named' ctx-index -o kb d.jsonl
 }
 
 test_filters_come_before_the_scan() {
