@@ -154,7 +154,8 @@ static bool gather(Retrieval *retrieval, size_t depth, const char *doc, Pool *po
     return true;
 }
 
-/* A hit from a source without vectors has only its words to go by. */
+/* A hit from a source without vectors has only its words to go by. One that shares neither words
+ * nor meaning with the query is no match. */
 static void add_meaning(const Retrieval *retrieval, HitList *hits)
 {
     double *words = NEW_ARRAY(retrieval->arena, double, 3 * hits->count);
@@ -173,6 +174,8 @@ static void add_meaning(const Retrieval *retrieval, HitList *hits)
         hit->score = hit->meaning.set ? *scores++ : best > 0 ? hit->score / best : 0;
     }
     hits_sort(hits);
+    while (hits->count && hits->items[hits->count - 1]->score <= 0)
+        hits->count--;
 }
 
 const char *evidence_injection(const Evidence *evidence, InjectionMode mode)

@@ -40,6 +40,13 @@ test_the_index_records_its_model() {
     assert_eq cards "$(found card -k 1 --rank vectors "$INDEX")"
 }
 
+test_what_shares_neither_words_nor_meaning_is_no_evidence() {
+    shop
+    assert_eq refunds "$(found money --embed model d.jsonl)"
+    assert_eq '' "$(found zebra --embed model d.jsonl)"
+    assert_eq '' "$(found zebra --rank vectors --embed model d.jsonl)"
+}
+
 test_folders_and_tools_take_a_model_too() {
     shop
     jq -n '[{name: "a", description: "track a parcel"}, {name: "b", description: "give a refund"}]' >tools.json
