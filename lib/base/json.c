@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/json_scan.h"
-#include "base/map.h"
 
 #include <cJSON.h>
 #include <math.h>
@@ -208,4 +207,26 @@ bool json_equal(const Json *a, const Json *b)
     default:
         return json_true(a) == json_true(b);
     }
+}
+
+const char *json_union_add(Arena *arena, JsonUnion *all, const Json *object)
+{
+    const char *clash = NULL;
+    JSON_EACH (member, object) {
+        if (!all->object) {
+            *all = (JsonUnion){arena_zeroed(arena, 1, sizeof(cJSON)), map_new(arena)};
+            all->object->type = cJSON_Object;
+        }
+        void **known = map_slot(&all->members, span_of(member->string));
+        if (*known) {
+            clash = json_equal(*known, member) ? clash : member->string;
+            continue;
+        }
+        cJSON *copy = *known = arena_alloc(arena, sizeof(cJSON));
+        *copy = *member;
+        copy->next = copy->prev = NULL;
+        /* It links the copy as it is, key included. */
+        cJSON_AddItemToArray(all->object, copy);
+    }
+    return clash;
 }

@@ -5,7 +5,7 @@
 #ifndef CTX_BASE_JSON_H
 #define CTX_BASE_JSON_H
 
-#include "base/str.h"
+#include "base/map.h"
 
 typedef struct cJSON Json;
 
@@ -62,5 +62,15 @@ size_t json_count(const Json *container);
 
 /* By value: 1.0 equals 1, and the order of members does not count. */
 bool json_equal(const Json *a, const Json *b);
+
+/* One object that gathers the members of others, which it borrows from. It starts zeroed. */
+typedef struct {
+    Json *object; /* NULL until it has a member; grows in place */
+    Map members;
+} JsonUnion;
+
+/* Adds the members of `object` whose keys are new. Returns a key that it already had with another
+ * value, which stands, or NULL. */
+const char *json_union_add(Arena *arena, JsonUnion *all, const Json *object);
 
 #endif

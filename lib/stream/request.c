@@ -1,7 +1,5 @@
 #include "stream/request.h"
 
-#include "base/map.h"
-
 static const Field fields[] = {
     FIELD(Request, task, field_string, .required = true),
     FIELD(Request, query, field_string),
@@ -84,31 +82,6 @@ static const char *shown(Arena *arena, const char *value)
     return value ? str_format(arena, "'%.80s'", value) : "none";
 }
 
-/* Adds the keys of `more` that the request lacks. `*clash` names one that it has otherwise. */
-static bool fill_meta(Arena *arena, Request *request, const Json *more, const char **clash,
-                      Error *err)
-{
-    if (!json_first(more))
-        return true;
-    Map known = map_new(arena);
-    Buf merged = buf_new(arena);
-    json_open_object(&merged, NULL);
-    JSON_EACH (member, request->meta) {
-        *map_slot(&known, span_of(json_key(member))) = (void *)member;
-        json_put_value(&merged, json_key(member), member);
-    }
-    JSON_EACH (member, more) {
-        const Json *old = map_get(&known, span_of(json_key(member)));
-        if (!old)
-            json_put_value(&merged, json_key(member), member);
-        else if (!json_equal(old, member))
-            *clash = json_key(member);
-    }
-    json_close_object(&merged);
-    request->meta = json_built(&merged, err);
-    return request->meta != NULL;
-}
-
 static void fill_blanks(Request *request, const Request *other)
 {
     request->query = request->query ? request->query : other->query;
@@ -131,8 +104,7 @@ bool request_merge(Arena *arena, Request *request, const Request *other, Error *
                 request->place.file, request->place.line);
     }
     fill_blanks(request, other);
-    const char *first_stands;
-    return fill_meta(arena, request, other->meta, &first_stands, err);
+    return true;
 }
 
 bool request_apply(Arena *arena, Request *request, const Request *options, bool *added, Error *err)
@@ -147,10 +119,11 @@ bool request_apply(Arena *arena, Request *request, const Request *options, bool 
                 pair.name, shown(arena, pair.theirs), shown(arena, pair.ours));
     }
     Request before = *request;
-    const char *clash = NULL;
     fill_blanks(request, options);
-    if (!fill_meta(arena, request, options->meta, &clash, err))
-        return false;
+    JsonUnion meta = {0};
+    json_union_add(arena, &meta, request->meta);
+    const char *clash = json_union_add(arena, &meta, options->meta);
+    request->meta = meta.object;
     *added = request->session != before.session || request->domain != before.domain ||
              request->now.set != before.now.set ||
              json_count(request->meta) != json_count(before.meta);

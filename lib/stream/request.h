@@ -29,7 +29,7 @@ const char *request_tenant(const Request *request);
 const char *request_search_text(const Request *request);
 
 /* Folds in another record of the same request. Task, tenant, user and groups must agree; of the
- * other fields, the first value stands. */
+ * other fields, the first value stands. `meta` is left for the caller to gather. */
 bool request_merge(Arena *arena, Request *request, const Request *other, Error *err);
 
 /* Folds in a later stage's options, where only those given count. They may not contradict the

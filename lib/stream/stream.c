@@ -81,6 +81,8 @@ static bool merge_requests(Stream *stream, size_t first, Error *err)
             stream->request = request;
         else if (!request_merge(stream->arena, &stream->request, &request, err))
             return false;
+        json_union_add(stream->arena, &stream->meta, request.meta);
+        stream->request.meta = stream->meta.object;
     }
     return true;
 }

@@ -19,6 +19,7 @@ typedef struct {
     LIST(Record) records;
     size_t parts;
     Request request; /* all request records, merged; `task` is NULL if there are none */
+    JsonUnion meta;  /* what request.meta points to */
     bool has_error;  /* an earlier stage left an error record */
 } Stream;
 

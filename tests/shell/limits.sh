@@ -38,6 +38,13 @@ test_the_size_of_lines_and_files() {
     refused 'limit of 256 MiB' "${pack[@]}" huge
 }
 
+test_many_requests_merge() {
+    jq -nc 'range(50000) | {kind: "request", task: "t", meta: {"k\(.)": ., first: .}}' >s
+    capped "${pack[@]}" -m gpt-4.1 --region metadata=800000 --format user s >out
+    assert_eq 50000 "$(grep -c '^k[0-9]' out)"
+    assert_eq 'first: 0' "$(grep ^first out)"
+}
+
 test_nesting() {
     echo "{\"kind\":\"request\",\"task\":\"t\",\"a\":$(repeat 199 '[')$(repeat 199 ']')}" >deep
     capped "${pack[@]}" deep >out
