@@ -10,7 +10,7 @@
 const char *path_join(Arena *arena, const char *folder, const char *name)
 {
     if (name[0] == '/' || !folder[0] || str_equal(folder, "."))
-        return name;
+        return str_copy(arena, name);
     return str_format(arena, "%s%s%s", folder, str_ends(folder, "/") ? "" : "/", name);
 }
 
@@ -32,7 +32,7 @@ const char *path_beside(Arena *arena, const char *path, const char *name)
 const char *path_real(Arena *arena, const char *path)
 {
     char real[PATH_MAX];
-    return realpath(path, real) ? str_copy(arena, real) : path;
+    return str_copy(arena, realpath(path, real) ? real : path);
 }
 
 bool path_exists(const char *path)

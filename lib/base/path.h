@@ -1,4 +1,5 @@
-/* File names, and the folders that ctx keeps its own files in. */
+/* File names, and the folders that ctx keeps its own files in. A name made from others is a copy.
+ */
 #ifndef CTX_BASE_PATH_H
 #define CTX_BASE_PATH_H
 
