@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "eval/baseline.h"
 #include "eval/case.h"
+#include "eval/context.h"
 #include "eval/logs.h"
 #include "eval/ranking.h"
 
@@ -20,6 +21,7 @@ void fuzz(Arena *arena, Span bytes, Error *err)
     LIST_PUSH(arena, &paths, names[2]);
     logs_read(arena, &paths, true, &(ResultList){0}, err);
     baseline_read(arena, names[2], &(Baseline){0}, err);
+    context_read(arena, bytes, "output", &(Context){0}, err);
 
     Span text;
     QueryList judged = {0}, one = {0};

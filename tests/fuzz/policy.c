@@ -12,12 +12,15 @@ static bool names_a_device(Span bytes)
 /* The same bytes as each kind of policy file. What compiles is a stream of valid JSON. */
 void fuzz(Arena *arena, Span bytes, Error *err)
 {
-    static const char *const names[] = {"policy.yaml", "CLAUDE.md", "rule.mdc"};
+    static const char *const names[] = {"policy.yaml", "CLAUDE.md", "rule.mdc", "taught.yaml"};
+    fuzz_file(arena, "examples.jsonl", bytes);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
+        Span text =
+            str_equal(names[i], "taught.yaml") ? span_of("examples: examples.jsonl") : bytes;
         PolicySources sources = {0};
         Policy policy;
         const Earlier none = {0};
-        LIST_PUSH(arena, &sources.trusted, fuzz_file(arena, names[i], bytes));
+        LIST_PUSH(arena, &sources.trusted, fuzz_file(arena, names[i], text));
         LIST_PUSH(arena, &sources.targets, "src/main.c");
         /* Including a device would wait for it. */
         if (names_a_device(bytes) || !policy_load(arena, &sources, &policy, err) ||

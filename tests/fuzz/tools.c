@@ -4,8 +4,11 @@
 
 void fuzz(Arena *arena, Span bytes, Error *err)
 {
-    ToolChoice choice = {.most = 2};
-    LIST_PUSH(arena, &choice.files, fuzz_file(arena, "tools.json", bytes));
-    ToolList tools = {0};
-    tools_choose(arena, &choice, &(Request){.task = "read a file", .user = "ana"}, &tools, err);
+    static const char *const names[] = {"tools.json", "tools.jsonl", "tools.yaml"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        ToolChoice choice = {.most = 2};
+        LIST_PUSH(arena, &choice.files, fuzz_file(arena, names[i], bytes));
+        ToolList tools = {0};
+        tools_choose(arena, &choice, &(Request){.task = "read a file", .user = "ana"}, &tools, err);
+    }
 }
