@@ -19,12 +19,12 @@ const char *file_label(const char *path)
     return str_equal(path, "-") ? "standard input" : path;
 }
 
-static bool read_all(Arena *arena, int fd, const char *label, size_t limit, Span *bytes, Error *err)
+static bool read_all(Arena *arena, int fd, const char *label, Span *bytes, Error *err)
 {
     struct stat info;
     size_t expected = fstat(fd, &info) == 0 && S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
     Buf buf = buf_new(arena);
-    while (expected <= limit && buf.size <= limit) {
+    while (expected <= FILE_SIZE_LIMIT && buf.size <= FILE_SIZE_LIMIT) {
         char *room = buf_reserve(&buf, buf.size < expected ? expected - buf.size + 1
                                        : expected          ? 1
                                                            : (size_t)32 * 1024);
@@ -39,24 +39,19 @@ static bool read_all(Arena *arena, int fd, const char *label, size_t limit, Span
             buf_resize(&buf, buf.size + (size_t)got);
     }
     return FAIL_AT(err, (Place){label, 0}, "limit", "larger than the limit of %zu MiB",
-                   limit >> 20);
-}
-
-bool file_read_up_to(Arena *arena, const char *path, size_t limit, Span *bytes, Error *err)
-{
-    if (str_equal(path, "-"))
-        return read_all(arena, STDIN_FILENO, file_label(path), limit, bytes, err);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return FAIL_ERRNO(err, path, "open");
-    bool ok = read_all(arena, fd, path, limit, bytes, err);
-    close(fd);
-    return ok;
+                   (size_t)FILE_SIZE_LIMIT >> 20);
 }
 
 bool file_read(Arena *arena, const char *path, Span *bytes, Error *err)
 {
-    return file_read_up_to(arena, path, FILE_SIZE_LIMIT, bytes, err);
+    if (str_equal(path, "-"))
+        return read_all(arena, STDIN_FILENO, file_label(path), bytes, err);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return FAIL_ERRNO(err, path, "open");
+    bool ok = read_all(arena, fd, path, bytes, err);
+    close(fd);
+    return ok;
 }
 
 bool file_read_text(Arena *arena, const char *path, Span *text, Error *err)

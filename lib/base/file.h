@@ -12,7 +12,6 @@ const char *file_label(const char *path);
 
 /* The bytes as they are, with a NUL after them. */
 bool file_read(Arena *arena, const char *path, Span *bytes, Error *err);
-bool file_read_up_to(Arena *arena, const char *path, size_t limit, Span *bytes, Error *err);
 
 /* As file_read, then utf8_to_text: the way to read anything that a person saved. */
 bool file_read_text(Arena *arena, const char *path, Span *text, Error *err);

@@ -188,7 +188,7 @@ int64_t fixture_seconds(const Fixture *fixture, FixtureKey key)
     return (int64_t)(days * SECONDS_PER_DAY);
 }
 
-bool fixture_flag(const Fixture *fixture, FixtureKey key)
+static bool fixture_flag(const Fixture *fixture, FixtureKey key)
 {
     bool truth = false;
     return yaml_bool(fixture->values[key], &truth, &(Error){0}) && truth;

@@ -88,11 +88,10 @@ bool fixture_set(Arena *arena, Fixture *fixture, FixtureKey key, const Yaml *val
 bool fixture_set_text(Arena *arena, Fixture *fixture, const char *option, const char *setting,
                       Error *err);
 
-/* Each of these takes a key of the matching shape, and gives NULL, none, 0 or false when unset. */
+/* Each of these takes a key of the matching shape, and gives NULL, none or 0 when unset. */
 const char *fixture_text(const Fixture *fixture, FixtureKey key);
 Strings fixture_texts(Arena *arena, const Fixture *fixture, FixtureKey key);
 int64_t fixture_seconds(const Fixture *fixture, FixtureKey key);
-bool fixture_flag(const Fixture *fixture, FixtureKey key);
 
 /* Adds the options that the fixture gives that stage, files aside. */
 bool fixture_add_options(Arena *arena, const Fixture *fixture, Stage stage, Process *command,

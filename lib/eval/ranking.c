@@ -17,7 +17,7 @@ static double discounted(double gain, size_t rank)
     return gain / log2((double)rank + 2);
 }
 
-RankScores query_score(Arena *arena, const Query *query, size_t k)
+static RankScores query_score(Arena *arena, const Query *query, size_t k)
 {
     GradedList relevant = {0};
     for (size_t i = 0; i < query->judged.count; i++) {

@@ -28,10 +28,7 @@ typedef struct {
     double mrr;
 } RankScores;
 
-/* Of the first `k` ranked. */
-RankScores query_score(Arena *arena, const Query *query, size_t k);
-
-/* The mean over all queries: one that found nothing counts as 0. */
+/* Of the first `k` ranked, and the mean over all queries: one that found nothing counts as 0. */
 RankScores queries_score(Arena *arena, const QueryList *queries, size_t k);
 
 /* Judgements as BEIR has them (query, document, grade; headings may give another order) or TREC

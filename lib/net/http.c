@@ -173,17 +173,3 @@ bool http_expect_ok(Arena *arena, const HttpRequest *request, const HttpReply *r
               reply->status, *said ? ": " : "", LONGEST_QUOTE, said, note);
     return blame(arena, request, reply->retries, err);
 }
-
-const Json *http_json(Http *http, Arena *arena, const HttpRequest *request, Error *err)
-{
-    HttpReply reply;
-    if (!http_send(http, arena, request, &reply, err) ||
-        !http_expect_ok(arena, request, &reply, err))
-        return NULL;
-    const Json *json = json_parse(arena, reply.body, (Place){0}, err);
-    if (!json) {
-        error_set(err, STATUS_FAILED, "bad_reply", "the reply is not JSON: %s", err->message);
-        blame(arena, request, 0, err);
-    }
-    return json;
-}

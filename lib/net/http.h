@@ -51,10 +51,6 @@ bool http_send(Http *http, Arena *arena, const HttpRequest *request, HttpReply *
  * worth retrying, else STATUS_FAILED. */
 bool http_expect_ok(Arena *arena, const HttpRequest *request, const HttpReply *reply, Error *err);
 
-/* http_send, http_expect_ok, and then the body as JSON, which it is the server's failure not to
- * be. */
-const Json *http_json(Http *http, Arena *arena, const HttpRequest *request, Error *err);
-
 /* `url` without its user part and query, either of which may hold a credential. */
 NEVER_NULL const char *http_public_url(Arena *arena, const char *url);
 

@@ -1,5 +1,6 @@
 #include "store/db.h"
 
+#include "base/clock.h"
 #include "base/map.h"
 
 #include <arpa/inet.h>
@@ -78,11 +79,6 @@ DbValue db_text(const char *text)
     return text ? (DbValue){DB_TEXT, .bytes = span_of(text)} : (DbValue){.type = DB_NULL};
 }
 
-DbValue db_time(Time time)
-{
-    return time.set ? db_integer(time.seconds) : (DbValue){.type = DB_NULL};
-}
-
 DbValue db_blob(Span bytes)
 {
     return (DbValue){DB_BLOB, .bytes = bytes.data ? bytes : span_of("")};
@@ -154,11 +150,6 @@ static bool column_is_null(DbQuery *query, int column)
     return sqlite3_column_type(query->statement, column) == SQLITE_NULL;
 }
 
-Time db_column_time(DbQuery *query, int column)
-{
-    return column_is_null(query, column) ? (Time){0} : time_at(db_column_integer(query, column));
-}
-
 Span db_column_bytes(DbQuery *query, int column)
 {
     const char *bytes = sqlite3_column_blob(query->statement, column);
@@ -169,11 +160,6 @@ Span db_column_bytes(DbQuery *query, int column)
 const char *db_column_text(DbQuery *query, int column, Arena *arena)
 {
     return column_is_null(query, column) ? NULL : str_of(arena, db_column_bytes(query, column));
-}
-
-int64_t db_last_rowid(Db *db)
-{
-    return sqlite3_last_insert_rowid(db->handle);
 }
 
 void db_begin_read(Db *db)

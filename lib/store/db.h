@@ -6,7 +6,7 @@
 #ifndef CTX_STORE_DB_H
 #define CTX_STORE_DB_H
 
-#include "base/clock.h"
+#include "base/str.h"
 
 typedef struct Db Db;
 typedef struct DbQuery DbQuery;
@@ -44,7 +44,6 @@ typedef struct {
 
 DbValue db_integer(int64_t integer);
 DbValue db_text(const char *text); /* NULL is SQL's */
-DbValue db_time(Time time);        /* unset is NULL */
 DbValue db_blob(Span bytes);
 
 /* Starts one statement with its parameters. It is compiled once and cached by its text, so one
@@ -64,10 +63,8 @@ int64_t db_finish(DbQuery *query);
 void db_script(Db *db, const char *sql);
 
 int64_t db_column_integer(DbQuery *query, int column);
-Time db_column_time(DbQuery *query, int column);
 const char *db_column_text(DbQuery *query, int column, Arena *arena); /* a copy, or NULL */
 Span db_column_bytes(DbQuery *query, int column);                     /* until the next row */
-int64_t db_last_rowid(Db *db);
 
 /* A snapshot to read, or the write lock. Each waits up to half a minute for other processes. */
 void db_begin_read(Db *db);
