@@ -100,14 +100,23 @@ static void write_help(const Command *command, const char *name, const Option *o
     buf_format(out, "\nThe manual: man %s\n", current.program);
 }
 
+static bool refuse_verb(Arena *arena, const Command *command, const char *given, Error *err)
+{
+    Strings verbs = {0};
+    for (const Command *const *verb = command->verbs; *verb; verb++)
+        LIST_PUSH(arena, &verbs, (*verb)->name);
+    LIST_PUSH(arena, &verbs, NULL);
+    const char *known = names_spell(arena, verbs.items);
+    if (!given || *given == '-')
+        return FAIL_USAGE(err, "a verb comes first: %s", known);
+    return FAIL_USAGE(err, "unknown verb '%.60s'; expected %s", given, known);
+}
+
 static bool check_operands(const Command *command, const char *name, const Strings *operands,
                            Error *err)
 {
-    if (command->verbs && operands->count)
-        return FAIL_USAGE(err, "unknown verb '%.60s'; see %s --help", operands->items[0], name);
-    if (command->verbs || operands->count < command->least_operands)
-        return FAIL_USAGE(err, "%s is missing; usage: %s %s",
-                          command->verbs ? "the verb" : "an operand", name, command->usage);
+    if (operands->count < command->least_operands)
+        return FAIL_USAGE(err, "an operand is missing; usage: %s %s", name, command->usage);
     return operands->count <= command->most_operands ||
            FAIL_USAGE(err, "unexpected operand '%.60s'; usage: %s %s",
                       operands->items[command->most_operands], name, command->usage);
@@ -189,6 +198,8 @@ static bool run_command(const Command *command, char **arguments, Run *run, Erro
         buf_format(&run->out, "%s %s\n", run->program, CTX_VERSION);
     if (settings.help || settings.version)
         return run_flush(run, err);
+    if (command->verbs)
+        return refuse_verb(run->arena, command, *arguments, err);
 
     if (str_equal(settings.output, "-"))
         settings.output = NULL;

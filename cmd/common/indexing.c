@@ -17,8 +17,8 @@ static const char *const date_origins[] = {"declared", "git", "mtime", NULL};
 const Option indexing_options[] = {
     {"chunk-tokens", "N", "the most tokens in a chunk (default: 400)",
      .integer = &settings.chunk_tokens, .least = LEAST_CHUNK_TOKENS, .most = 1 << 20},
-    {"dates", "FROM", "the date of a document that declares none: declared, git or mtime",
-     .choice = &settings.dates, .choices = date_origins},
+    {"dates", "FROM", "the date of a document that declares none", .choice = &settings.dates,
+     .choices = date_origins},
     {"converter", "EXT=CMD", "turn such files, given as $1, into text; repeatable",
      .texts = &given.read.converters},
     {"language", "NAME", "a Snowball stemmer, or none (default: english)", .text = &given.language},

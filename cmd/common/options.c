@@ -119,6 +119,8 @@ static bool parse_letters(Parser *p, const char *argument, Error *err)
         const Option *option = NULL;
         for (size_t i = 0; i < p->rows.count; i++)
             option = p->rows.items[i]->letter == *letter ? p->rows.items[i] : option;
+        if (!option && !argument[2])
+            return FAIL_USAGE(err, "unknown option %s; see --help", argument);
         if (!option)
             return FAIL_USAGE(err, "unknown option -%c in '%.60s'; see --help", *letter, argument);
         if (!option->flag)

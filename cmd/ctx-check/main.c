@@ -32,7 +32,7 @@ static const Option options[] = {
     {"id-pattern", "REGEX", "what else is an id that may not be made up; repeatable",
      .texts = &settings.check.id_patterns},
     {"skip", "CHECK", "leave out a check; repeatable", .texts = &settings.check.skip},
-    {"format", "FORMAT", "stream (default), or text: the answer, only if it passes",
+    {"format", "FORMAT", "print the stream (the default), or the answer if it passes", 'f',
      .choice = &settings.format, .choices = formats},
     {0},
 };

@@ -11,7 +11,7 @@ static int subject = -1;
 #define ARGUMENTS(stage) (&settings.trial.toolchain.arguments[stage])
 
 static const Option options[] = {
-    {"format", "FORMAT", "tap (the default) or stream", .choice = &settings.format,
+    {"format", "FORMAT", "what to print (default: tap)", 'f', .choice = &settings.format,
      .choices = (const char *const[]){"tap", "stream", NULL}},
     {"junit", "FILE", "also write JUnit XML", .path = &settings.junit},
     {"jobs", "N", "run N at once (default: the cores)", 'j', .integer = &threads, .least = 1,
@@ -40,7 +40,7 @@ static const Option options[] = {
      .texts = &settings.axes},
     {"audit", NULL, "score the packs and their cases on ten points", .flag = &settings.trial.audit},
     {"pack", "FILE", "audit this stream's pack too", .paths = &settings.packs},
-    {"score", "WHAT", "score retrieval, tools or memory on a judged set", .choice = &subject,
+    {"score", "WHAT", "score a layer on a judged set", .choice = &subject,
      .choices = subject_names},
     {NULL, "N", "score the first N (default 10; for tools, 5)", 'k', .integer = &depth, .least = 1,
      .most = 1000},

@@ -12,7 +12,7 @@ static struct {
 static const Option options[] = {
     {"output", "INDEX", "the index: a file, or a server's URL", 'o', .path = &settings.output},
     {"tenant", "NAME", "the tenant that these sources belong to", .text = &settings.tenant},
-    {"authority", "LEVEL", "their default and their most: official, reviewed or unknown",
+    {"authority", "LEVEL", "the documents' default, and the most they may claim",
      .text = &settings.authority, .choices = authority_names},
     {.more = indexing_options},
     {"add", NULL, "keep the index's other sources", .flag = &settings.add},

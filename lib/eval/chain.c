@@ -23,6 +23,17 @@ static void add_files(const Chain *chain, Process *command, FixtureKey key, cons
     }
 }
 
+/* ctx-pack's own complaint would name an option that ctx-eval lacks. */
+static bool check_model(const Chain *chain, Error *err)
+{
+    const Fixture *fixture = chain->setup->fixture;
+    return fixture->values[KEY_MODEL] || environment("CTX_MODEL") ||
+           yaml_get(fixture->values[KEY_OPTIONS], "pack") ||
+           chain->toolchain->arguments[STAGE_PACK].count ||
+           FAIL_USAGE(err,
+                      "no model: give the fixture one, as in 'model: gpt-4o', or set CTX_MODEL");
+}
+
 static bool run_stage(Chain *chain, Stage stage, Error *err)
 {
     Arena *arena = chain->arena;
@@ -51,7 +62,8 @@ static bool run_stage(Chain *chain, Stage stage, Error *err)
     if (idle || chain->last.status)
         return true;
     command.input = chain->last.output;
-    return fixture_add_options(arena, setup->fixture, stage, &command, err) &&
+    return (stage != STAGE_PACK || check_model(chain, err)) &&
+           fixture_add_options(arena, setup->fixture, stage, &command, err) &&
            process_run(arena, &command, &chain->last, err);
 }
 

@@ -61,6 +61,10 @@ static bool add_line(Stream *stream, const JsonLines *lines, Error *err)
     if (!json)
         return false;
     const char *kind = json_string(json_get(json, "kind"));
+    if (!kind && (json_get(json, "model") || json_get(json, "contents")))
+        return FAIL_AT(err, lines->place, "bad_record",
+                       "a record needs a \"kind\" string; if this is a request's body, run "
+                       "ctx-pack without --format");
     if (str_blank(kind))
         return FAIL_AT(err, lines->place, "bad_record", "a record needs a \"kind\" string");
     LIST_PUSH(stream->arena, &stream->records,

@@ -21,6 +21,24 @@ test_each_assertion_passes_and_fails() {
     assert_eq 24 "$(values result 'failures | length' out)"
 }
 
+test_a_folder_stands_for_its_case_files() {
+    echo 'role: Answer.' >policy.yaml
+    for name in b a; do
+        echo "{task: $name, fixture: {policy: policy.yaml, model: gpt-4o}, assertions: [exit: 0]}" >$name.yaml
+    done
+    for folder in . ./ "$PWD"; do
+        assert_eq 'a b' "$(ctx-eval -f stream "$folder" | values result case)"
+    done
+}
+
+test_a_case_without_a_model_is_told_where_to_name_one() {
+    echo '{task: a, assertions: [exit: 0]}' >a.yaml
+    expect 1 ctx-eval a.yaml
+    assert_has out 'a.yaml:1: run: no model: give the fixture one'
+    CTX_MODEL=gpt-4o expect 0 ctx-eval a.yaml
+    expect 0 ctx-eval --pack-arg=-mgpt-4o a.yaml
+}
+
 test_the_named_guards_can_fail() {
     outcome failed 'stale: docs/refunds.md' no_stale_citations
     outcome failed 'stale: docs/refunds.md, response: "Yes [doc:docs/refunds.md]."' no_stale_citations
@@ -320,7 +338,7 @@ test_sweep_names_the_smallest_context_that_passes() {
     assert_has out 'smallest context that passes: k=1'
     expect_error 2 'budget must be a whole number' ctx-eval --sweep budget=lots c.yaml
     expect 1 ctx-eval --sweep k=1 --set model=null c.yaml
-    grep -q '^# one: status 2: .*--model' out
+    grep -q '^# one: no model' out
 }
 
 run_tests

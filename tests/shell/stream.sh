@@ -72,6 +72,12 @@ test_bad_usage_is_an_error_record_too() {
     assert_eq '' "$(cat out)"
 }
 
+test_a_missing_or_wrong_verb_is_named_before_its_options() {
+    expect_error 2 'a verb comes first: add, recall' ctx-remember
+    expect_error 2 'a verb comes first: add, recall' ctx-remember --store m.db list
+    expect_error 2 "unknown verb 'delete'; expected add" ctx-remember delete --store m.db
+}
+
 test_a_killed_stage_fails_the_next() {
     set_up
     instr "${ask[@]}" | retrieve >whole
@@ -91,6 +97,7 @@ test_bad_lines_are_named() {
     expect_error 2 'standard input:2: a record needs a "kind"' instr <<<"$request"$'\n{}'
     expect_error 2 'standard input:1: request has no "task"' instr <<<'{"kind":"request"}'
     expect_error 2 'give the first stage --task-file' instr <<<'How long do refunds take?'
+    expect_error 2 'run ctx-pack without --format' ctx-check < <(pack --no-policy -f request <<<"$request")
     expect_error 2 'as jq -c does' instr < <(jq . <<<"$request")
     expect_error 2 'standard input:2: another request' instr <<<"$request"$'\n'"${request/\"t\"/\"u\"}"
     expect_error 2 'upgrade ctx' instr <<<'{"kind":"begin","stage":"x","v":2}'
