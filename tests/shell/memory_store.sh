@@ -146,8 +146,11 @@ test_damage_is_an_error() {
         sqlite3 m.db "$change"
         expect_error 6 damaged ctx-remember recall --store m.db --user ana --task size
     done
-    sqlite3 m.db "UPDATE ctx_log SET record = replace(record, 'add', 'merge')"
-    expect_error 6 damaged ctx-remember log --store m.db
+    for change in "record = replace(record, 'add', 'merge')" "owner = 'ana'"; do
+        cp good.db m.db
+        sqlite3 m.db "UPDATE ctx_log SET $change"
+        expect_error 6 damaged ctx-remember log --store m.db --user ana
+    done
 }
 
 as_ana() { ctx-remember "$@" --store m.db --tenant acme --user ana; }
