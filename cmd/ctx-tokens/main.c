@@ -16,7 +16,7 @@ static struct {
 } settings;
 
 static const Option options[] = {
-    {"model", "MODEL", "count as this model does", .text = &settings.model},
+    {"model", "MODEL", "count as this model does", 'm', .text = &settings.model},
     {"tokenizer", "NAME_OR_FILE", "o200k_base (the default), cl100k_base or a tokenizer.json",
      .path = &settings.tokenizer},
     {"ids", NULL, "print the ids, as a JSON array for each file", .flag = &settings.ids},

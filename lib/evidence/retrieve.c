@@ -209,8 +209,11 @@ static bool find_candidates(Retrieval *retrieval, Pool *pool, Error *err)
         if (!gather(retrieval, depth, NULL, pool, err))
             return false;
         hits_add_feedback(retrieval->arena, &pool->usable, pool->query_terms);
-        if (retrieval->vector)
+        if (retrieval->vector) {
             add_meaning(retrieval, &pool->usable);
+            /* With fewer matches than were asked for, both measures have run dry. */
+            pool->more &= pool->usable.count >= depth;
+        }
         if (options->injection == INJECTION_DROP)
             drop_injections(retrieval->arena, &pool->usable);
         size_t left =
