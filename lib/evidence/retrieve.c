@@ -2,6 +2,7 @@
 
 #include "evidence/local.h"
 #include "rank/fuse.h"
+#include "rank/vector.h"
 #include "text/injection.h"
 
 /* Candidates are scored again from their text, so more are fetched than are wanted. When too many
@@ -64,7 +65,9 @@ static bool make_filter(Retrieval *retrieval, const Request *request, Error *err
 static bool search_shelf(Retrieval *retrieval, Shelf *shelf, Query query, Matches *matches,
                          Error *err)
 {
-    query.vector = shelf->index->model.dimension ? query.vector : NULL;
+    /* Every chunk would tie as the nearest to a query that means nothing to the model. */
+    if (query.vector && vector_is_zero(query.vector, shelf->index->model.dimension))
+        query.vector = NULL;
     if (shelf->index->back_end->search(shelf->index, retrieval->arena, &query, matches, err))
         return true;
     if (shelf->location || shelf->update.rebuild || !local_is_damage(err))

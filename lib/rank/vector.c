@@ -81,6 +81,15 @@ static int quantise(float value, float largest, int most)
     return largest > 0 ? (int)(value / largest * (float)most + copysignf(0.5F, value)) : 0;
 }
 
+bool vector_is_zero(const float *vector, size_t dimension)
+{
+    for (size_t i = 0; i < dimension; i++) {
+        if (vector[i] != 0)
+            return false;
+    }
+    return true;
+}
+
 void vector_encode(const float *vector, size_t dimension, void *sketch, void *code)
 {
     float rotated[VECTOR_DIMENSION_LIMIT];

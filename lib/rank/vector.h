@@ -12,6 +12,9 @@ enum { VECTOR_DIMENSION_LIMIT = 4096 };
 size_t vector_sketch_size(size_t dimension);
 size_t vector_code_size(size_t dimension);
 
+/* True too of a vector with no dimensions. */
+bool vector_is_zero(const float *vector, size_t dimension);
+
 /* `vector` has length 1 or 0. `sketch` may be NULL. */
 void vector_encode(const float *vector, size_t dimension, void *sketch, void *code);
 

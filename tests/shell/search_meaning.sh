@@ -43,6 +43,7 @@ test_the_index_records_its_model() {
 test_what_shares_neither_words_nor_meaning_is_no_evidence() {
     shop
     assert_eq refunds "$(found money --embed model d.jsonl)"
+    assert_eq shipping "$(found two --embed model d.jsonl)"
     assert_eq '' "$(found zebra --embed model d.jsonl)"
     assert_eq '' "$(found zebra --rank vectors --embed model d.jsonl)"
 }
