@@ -122,6 +122,26 @@ static bool check_operands(const Command *command, const char *name, const Strin
                       operands->items[command->most_operands], name, command->usage);
 }
 
+/* A stream may grow in place, since its lines are copied. Any other input would be lost. */
+static bool check_output(const Run *run, Error *err)
+{
+    struct stat output, input;
+    if (!settings.output || stat(settings.output, &output) != 0 || !S_ISREG(output.st_mode) ||
+        !output.st_size)
+        return true;
+    for (size_t i = 0; i < run->read.count; i++) {
+        const char *path = run->read.items[i];
+        if (stat(path, &input) != 0 || input.st_dev != output.st_dev ||
+            input.st_ino != output.st_ino)
+            continue;
+        Span old;
+        return (run->staged && file_read(run->arena, path, &old, err) &&
+                str_starts(old.data, "{\"kind\":\"begin\"")) ||
+               FAIL_USAGE(err, "-o would replace %s, which is an input", path);
+    }
+    return true;
+}
+
 static bool write_result(Run *run, Error *err)
 {
     Buf whole = buf_new(run->arena);
@@ -205,7 +225,7 @@ static bool run_command(const Command *command, char **arguments, Run *run, Erro
         settings.output = NULL;
     run->staged = command->is_stage && command->is_stage();
     return (!run->staged || begin_stage(run, err)) && usable && command->run(run, err) &&
-           write_result(run, err);
+           check_output(run, err) && write_result(run, err);
 }
 
 int command_main(const Command *command, char **argv)

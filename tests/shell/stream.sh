@@ -187,6 +187,22 @@ test_a_full_disk_is_not_quiet_and_spares_the_old_file() {
     assert_eq 'pack old' "$(ls -A made) $(cat made/pack)"
 }
 
+test_the_output_never_replaces_an_input() {
+    cp -R "$FIXTURES/support/." .
+    ctx-remember import --store m.db --tenant acme <memory.jsonl >/dev/null
+    ctx-index -o kb.db docs
+    ctx-instr policy.yaml --task refunds -o s
+    cksum policy.yaml m.db kb.db chat.jsonl s >before
+    expect_error 2 'would replace policy.yaml' ctx-instr policy.yaml -n -o ./policy.yaml
+    expect_error 2 'would replace kb.db' ctx-retrieve kb.db -o kb.db <s
+    expect_error 2 'would replace m.db' ctx-remember recall --store m.db -o m.db <s
+    expect_error 2 'would replace chat.jsonl' ctx-remember recall --history chat.jsonl -o chat.jsonl <s
+    expect_error 2 'would replace s' ctx-pack -m gpt-4o -f request -o s s
+    cksum policy.yaml m.db kb.db chat.jsonl s | cmp - before
+    ctx-pack -m gpt-4o -o s s
+    assert_eq 'refunds gpt-4o' "$(values request task s) $(values pack model s)"
+}
+
 # The page's entry for a kind of record.
 entry() {
     sed -n "/^\.It Ic $1\$/,/^\.\(It\|El\)/p" "$ROOT/man/ctx-stream.5"
