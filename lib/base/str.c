@@ -89,6 +89,21 @@ bool str_blank(const char *text)
     return !text || !text[strspn(text, " \t\n\v\f\r")];
 }
 
+const char *str_percent_decoded(Arena *arena, Span text)
+{
+    Buf out = buf_new(arena);
+    for (size_t i = 0; i < text.size; i++) {
+        const char *at = text.data + i;
+        long byte = *at == '%' && i + 2 < text.size && isxdigit((unsigned char)at[1]) &&
+                            isxdigit((unsigned char)at[2])
+                        ? strtol((char[]){at[1], at[2], '\0'}, NULL, 16)
+                        : 0;
+        buf_add_char(&out, (char)(byte ? byte : *at));
+        i += byte ? 2 : 0;
+    }
+    return out.data;
+}
+
 bool str_to_integer(const char *text, int64_t *value)
 {
     char *end;

@@ -34,6 +34,9 @@ bool str_starts(const char *text, const char *prefix);
 bool str_ends(const char *text, const char *suffix);
 bool str_blank(const char *text); /* NULL, empty or all ASCII white space */
 
+/* With a byte for each %XX. Any other percent sign stays, and so does %00. */
+NEVER_NULL const char *str_percent_decoded(Arena *arena, Span text);
+
 /* The whole of `text` as a decimal integer or a finite decimal number. */
 bool str_to_integer(const char *text, int64_t *value);
 bool str_to_number(const char *text, double *value);

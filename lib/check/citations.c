@@ -3,8 +3,6 @@
 #include "stream/dropped.h"
 #include "stream/knowledge.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -101,20 +99,6 @@ static const char *judge(Inspection *inspection, const char *id, const Source *s
     return "valid";
 }
 
-/* A chunk's header percent-encodes what could break it. */
-static const char *decoded(Arena *arena, const char *id)
-{
-    Buf plain = buf_new(arena);
-    for (; *id; id++) {
-        bool escape =
-            *id == '%' && isxdigit((unsigned char)id[1]) && isxdigit((unsigned char)id[2]);
-        long byte = escape ? strtol((char[]){id[1], id[2], 0}, NULL, 16) : 0;
-        buf_add_char(&plain, (char)(byte ? byte : *id));
-        id += byte ? 2 : 0;
-    }
-    return plain.data;
-}
-
 static bool is_known(const Citations *citations, const char *id)
 {
     const Source *source = map_get(&citations->sources, span_of(id));
@@ -124,7 +108,8 @@ static bool is_known(const Citations *citations, const char *id)
 static bool cite_one(Citations *citations, const char *written)
 {
     Inspection *inspection = citations->inspection;
-    const char *id = decoded(inspection->arena, written);
+    /* A chunk's header percent-encodes what could break it. */
+    const char *id = str_percent_decoded(inspection->arena, span_of(written));
     if (!is_known(citations, id))
         id = written;
     Source *source = source_of(citations, id);
@@ -140,13 +125,13 @@ static bool cite_one(Citations *citations, const char *written)
 static bool cite(Citations *citations, const char *written)
 {
     Arena *arena = citations->inspection->arena;
-    if (is_known(citations, decoded(arena, written)))
+    if (is_known(citations, str_percent_decoded(arena, span_of(written))))
         return cite_one(citations, written);
     char *rest = str_copy(arena, written);
     /* The backslash is Markdown's, before the closing bracket. */
     if (str_ends(rest, ",") || str_ends(rest, ";") || str_ends(rest, "\\"))
         rest[strlen(rest) - 1] = '\0';
-    if (is_known(citations, decoded(arena, rest)))
+    if (is_known(citations, str_percent_decoded(arena, span_of(rest))))
         return cite_one(citations, rest);
     bool valid = false;
     for (const char *id; (id = strsep(&rest, ",;"));) {

@@ -8,22 +8,6 @@
 
 #include <string.h>
 
-/* The text of OpenAI's content parts. NULL if `content` is some other array, as a tool's may be. */
-static const char *join_parts(Arena *arena, const Json *content)
-{
-    Strings texts = {0};
-    JSON_EACH (part, content) {
-        const char *type = json_string(json_get(part, "type"));
-        const char *text = json_string(json_get(part, "text"));
-        if (str_equal(type, "refusal"))
-            text = json_string(json_get(part, "refusal"));
-        if (!type || !text)
-            return NULL;
-        LIST_PUSH(arena, &texts, text);
-    }
-    return strings_join(arena, &texts, "\n");
-}
-
 /* Arguments come as a string of JSON, which a model may have got wrong. */
 static void put_call(Buf *out, const Json *call)
 {
@@ -69,10 +53,10 @@ static bool read_turn(Arena *arena, const Json *json, Place place, Turn *turn, E
     if (!flat || !record_read(arena, &turn_type, flat, place, turn, err))
         return false;
     bool is_result = str_equal(turn->role, "tool");
-    const char *text = json_type(content) == JSON_ARRAY ? join_parts(arena, content) : NULL;
-    if (text && (*text || !is_result))
-        turn->content = text;
-    else if (json_type(content) == JSON_ARRAY && !is_result)
+    bool has_parts = json_type(content) == JSON_ARRAY && !is_result;
+    if (has_parts)
+        turn->content = json_first(content) ? turn_join_parts(arena, content) : "";
+    if (has_parts && !turn->content)
         return FAIL_AT(err, place, "bad_history",
                        "the message has a part that is not text, which a history cannot hold");
     if (!turn->content && !turn->tool_calls.count)

@@ -31,7 +31,7 @@ static const char *sibling_of(Arena *arena, const Resource *from, const char *re
         return NULL;
     const char *name = uri_is_relative(reference) ? reference : uri + strlen(folder);
     return path_beside(arena, from->document->place.file,
-                       uri_decode(arena, (Span){name, strcspn(name, "#")}));
+                       str_percent_decoded(arena, (Span){name, strcspn(name, "#")}));
 }
 
 /* Compiles the document that `reference` is in, if it is new and there is a file for it. */

@@ -3,7 +3,6 @@
 #include "base/buf.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Each part keeps its delimiter, so an absent one is empty. */
@@ -75,25 +74,10 @@ const char *uri_resolve(Arena *arena, const char *base, const char *reference)
     return out.data;
 }
 
-const char *uri_decode(Arena *arena, Span text)
-{
-    Buf out = buf_new(arena);
-    for (size_t i = 0; i < text.size; i++) {
-        const char *at = text.data + i;
-        long byte = *at == '%' && i + 2 < text.size && isxdigit((unsigned char)at[1]) &&
-                            isxdigit((unsigned char)at[2])
-                        ? strtol((char[]){at[1], at[2], '\0'}, NULL, 16)
-                        : 0;
-        buf_add_char(&out, (char)(byte ? byte : *at));
-        i += byte ? 2 : 0;
-    }
-    return out.data;
-}
-
 const char *uri_fragment(Arena *arena, const char *reference)
 {
     const char *hash = strchr(reference, '#');
-    return hash ? uri_decode(arena, span_of(hash + 1)) : "";
+    return hash ? str_percent_decoded(arena, span_of(hash + 1)) : "";
 }
 
 const char *uri_encode(Arena *arena, const char *text)

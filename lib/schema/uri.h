@@ -13,7 +13,6 @@ NEVER_NULL const char *uri_resolve(Arena *arena, const char *base, const char *r
 /* What follows the '#', decoded; empty if nothing does. */
 NEVER_NULL const char *uri_fragment(Arena *arena, const char *reference);
 
-NEVER_NULL const char *uri_decode(Arena *arena, Span text);
 /* For a path or a fragment. */
 NEVER_NULL const char *uri_encode(Arena *arena, const char *text);
 

@@ -38,8 +38,7 @@ static void write_calls(Buf *out, const Field *field, const void *value)
 
 const FieldType field_tool_calls = {read_calls, write_calls};
 
-/* The text of OpenAI's or MCP's content parts. NULL for anything else, as a tool's may be. */
-static const char *join_parts(Arena *arena, const Json *content)
+const char *turn_join_parts(Arena *arena, const Json *content)
 {
     Strings texts = {0};
     JSON_EACH (part, json_type(content) == JSON_ARRAY ? content : NULL) {
@@ -55,7 +54,7 @@ static const char *join_parts(Arena *arena, const Json *content)
 static bool read_content(Arena *arena, const Field *field, const Json *json, void *value,
                          Error *err)
 {
-    *(const char **)value = join_parts(arena, json);
+    *(const char **)value = turn_join_parts(arena, json);
     return *(const char **)value || field_printed.read(arena, field, json, value, err);
 }
 

@@ -29,4 +29,7 @@ typedef LIST(Turn) TurnList;
 extern const RecordType turn_type;
 extern const FieldType field_tool_calls; /* ToolCallList */
 
+/* The text of OpenAI's or MCP's content parts. NULL for anything else, as a tool's may be. */
+const char *turn_join_parts(Arena *arena, const Json *content);
+
 #endif
