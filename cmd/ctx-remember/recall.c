@@ -118,7 +118,7 @@ const Command recall_verb = {
              .number = &options.recency, .most = 1},
             {.more = window_options},
             {.more = meaning_options},
-            {"rank", "HOW", "words, vectors or hybrid (default: hybrid, if there is a model)",
+            {"rank", "HOW", "how to match (default: hybrid, if there is a model)",
              .choice = &settings.rank, .choices = recall_rank_names},
             {"rerank", "URL", "have a /v1/rerank server judge the shortlist",
              .text = &options.rerank_url},

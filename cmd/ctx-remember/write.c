@@ -24,7 +24,7 @@ static const Option source_options[] = {
 static const Option placing_options[] = {
     {.more = source_options},
     {"propose", NULL, "hold it, unseen by recall, until it is approved", .flag = &settings.propose},
-    {"tier", "TIER", "working, session or long-term (the default)", .text = &fact.tier,
+    {"tier", "TIER", "how long it is kept (default: long-term)", .text = &fact.tier,
      .choices = tier_names},
     {"session", "ID", "the conversation that it comes from", .text = &fact.session},
     {"consent", NULL, "the user agrees to its being kept; long-term memory needs it",
@@ -33,7 +33,7 @@ static const Option placing_options[] = {
 };
 
 static const Option type_options[] = {
-    {"type", "TYPE", "episodic, semantic (the default) or procedural", .text = &fact.type,
+    {"type", "TYPE", "what it is (default: semantic)", .text = &fact.type,
      .choices = memory_type_names},
     {0},
 };

@@ -19,7 +19,7 @@ check_options() {
     sed -n '/^example:/q; s/^  \([a-z]\+\)  .*/\1/p' help | while read -r verb; do
         "$1" "$verb" --help >>verbs
     done
-    cat "$ROOT/man/$1.1" "$ROOT/man/ctx-stream.5" | sed 's/\\-/-/g; s/Fl Fl /--/g; s/Fl /-/g' >page
+    cat "$ROOT/man/$1.1" "$ROOT/man/ctx-stream.5" | sed 's/\\-/-/g; s/Fl /-/g' >page
     while read -r option; do
         grep -qE -- "$option([^a-z-]|\$)" page || fail "man/$1.1 lacks $option"
     done < <(grep -shoP '^  (-\w, |    )\K--[a-z-]+' help verbs | sort -u)
