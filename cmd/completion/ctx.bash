@@ -9,6 +9,9 @@ _ctx_complete() {
         grep -qxF -- "${COMP_WORDS[1]}" <<<"$words" && help=$("$1" "${COMP_WORDS[1]}" --help)
         words=
     fi
+    if [[ $previous == -[a-z] ]]; then
+        previous=$(sed -nE "s/^  $previous, (--[a-z-]+).*/\1/p" <<<"$help")
+    fi
     if [[ $word == -* ]]; then
         words=$(sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p' <<<"$help")
     elif [[ $previous == --* ]]; then

@@ -67,6 +67,8 @@ test_bash_completes_verbs_options_and_values() {
     assert_eq forget "$(complete_in_bash ctx-remember fo)"
     assert_eq --recency "$(complete_in_bash ctx-remember recall --rece)"
     assert_eq 'request report' "$(complete_in_bash ctx-pack --format re)"
+    assert_eq 'stream text' "$(complete_in_bash ctx-call -f '')"
+    assert_eq long-term "$(complete_in_bash ctx-remember add --tier l)"
 }
 
 # complete_in_zsh TEXT: the command line after a tab, in a real shell on a terminal.
