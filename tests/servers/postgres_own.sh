@@ -46,7 +46,7 @@ test_a_server_killed_during_a_write() {
 # holders_of TEXT: the server's folders that have it.
 holders_of() {
     sql "$S" CHECKPOINT
-    (cd "$SERVER/data" && grep -rlF "$1" base global pg_wal pg_stat*) | cut -d/ -f2 | sort -u | xargs
+    (cd "$SERVER/data" && grep -rlF "$1" base global pg_wal pg_stat*) | cut -d/ -f1 | sort -u | xargs
 }
 
 test_a_full_vacuum_leaves_forgotten_text_in_the_log_alone() {
