@@ -293,7 +293,7 @@ static bool search_index(Index *index, Arena *arena, const Query *query, Matches
         (!add_best(&search, by_words(&search, usable), true, err) ||
          (any_unusable && !add_best(&search, by_words(&search, unusable), false, err))))
         return false;
-    return !query->vector || !has_direction(query->vector, dimension) ||
+    return !query->vector ||
            add_best(&search, (search.remote->layout.knn ? by_graph : by_scan)(&search, usable),
                     true, err);
 }

@@ -233,14 +233,6 @@ void stored_put_floats(Buf *out, const char *key, const float *vector, size_t di
     json_close_array(out);
 }
 
-bool has_direction(const float *vector, size_t dimension)
-{
-    size_t zeros = 0;
-    while (zeros < dimension && vector[zeros] == 0)
-        zeros++;
-    return zeros < dimension;
-}
-
 void stored_put_vector(Buf *out, const Layout *layout, const float *vector)
 {
     size_t dimension = layout->model.dimension, size = vector_code_size(dimension);
@@ -249,7 +241,8 @@ void stored_put_vector(Buf *out, const Layout *layout, const float *vector)
     vector_encode(vector, dimension, NULL, code);
     base64_encode_raw(text, size, code);
     json_put_span(out, "code", (Span){text, BASE64_ENCODE_RAW_LENGTH(size)});
-    if (layout->knn && has_direction(vector, dimension))
+    /* The k-NN plugin refuses a vector of zeros. */
+    if (layout->knn && !vector_is_zero(vector, dimension))
         stored_put_floats(out, "vector", vector, dimension);
 }
 

@@ -32,9 +32,6 @@ void stored_put_terms(Buf *out, Terms terms);
 void stored_put_vector(Buf *out, const Layout *layout, const float *vector);
 void stored_put_floats(Buf *out, const char *key, const float *vector, size_t dimension);
 
-/* The k-NN plugin refuses a vector of zeros. */
-bool has_direction(const float *vector, size_t dimension);
-
 /* A term as it is indexed. */
 Span stored_term(Arena *arena, const Term *term);
 

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Evidence on OpenSearch: the behaviour that every index shares, and what is the server's own.
-# shellcheck disable=SC2119 # index_docs needs no options
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=../search.sh
 . "$ROOT/tests/search.sh"
 # shellcheck source=../examples.sh
 . "$ROOT/tests/examples.sh"
+# shellcheck source=../mock.sh
+. "$ROOT/tests/mock.sh"
 # shellcheck source=opensearch_server.sh
 . "$ROOT/tests/servers/opensearch_server.sh"
 
@@ -76,6 +77,26 @@ test_a_model_is_added_kept_and_moved_but_not_swapped() {
     ctx-index -o "$INDEX" --embed moved docs.jsonl
     assert_eq refunds "$(found money -k 1 "$INDEX")"
     assert_eq 1 "$(generations)"
+}
+
+test_an_embedding_server_that_only_the_cluster_names_gets_no_document() {
+    start_mock <<<'{"run": "jq -c \"{data: .input | map({embedding: [1, 0]})}\""}'
+    doc a refund | HOME=$PWD/maker index_docs --embed "$MOCK" --embed-model small
+    doc diary 'private notes' >diary.jsonl
+    assert_eq a "$(found money "$INDEX")"
+    expect_error 2 'never named' ctx-index -o "$INDEX" diary.jsonl
+    assert_lacks mock.log private
+    ctx-index -o "$INDEX" --embed "$MOCK" --embed-model small diary.jsonl
+    assert_eq diary "$(found money "$INDEX")"
+}
+
+test_the_shipped_cases_pass_with_a_url_for_their_folder() {
+    cp -R "$FIXTURES"/{support,agent} .
+    new_index
+    ctx-index -o "$INDEX" support/docs
+    sed -i "s|sources: \[docs\]|sources: ['$INDEX']|" support/cases.yaml
+    assert_has support/cases.yaml "$INDEX"
+    ctx-eval support/cases.yaml
 }
 
 test_shards_change_no_byte() {

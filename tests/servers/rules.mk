@@ -14,7 +14,7 @@ $(OPENSEARCH_DIR)/libexec/opensearch:
 	@command -v micromamba >/dev/null || \
 	{ echo "OpenSearch is missing: install micromamba, or give CTX_TEST_OPENSEARCH=URL" >&2; exit 1; }
 	micromamba create --quiet --yes --prefix $(abspath $(OPENSEARCH_DIR)) --override-channels \
-		--channel conda-forge 'opensearch=3'
+		--channel conda-forge 'opensearch=3.5'
 
 SERVER_TESTS = opensearch.sh postgres.sh $(if $(CTX_TEST_OPENSEARCH),,opensearch_outage) \
 	$(if $(CTX_TEST_POSTGRES),,postgres_own)
