@@ -38,10 +38,23 @@ static const char *operand_of(Arena *arena, const Yaml *item)
                       path_beside(arena, item->place.file, item->text + name + 1));
 }
 
+static bool names_server(const Yaml *item)
+{
+    return item->text &&
+           (str_starts(item->text, "postgresql://") || str_starts(item->text, "postgres://") ||
+            str_starts(item->text, "opensearch+"));
+}
+
 /* A map as JSON, or a scalar as an object's `text_key`. Prose stays text even if it is `5`. */
 static const Json *object_of(Arena *arena, const Yaml *item, const char *text_key, Error *err)
 {
     static const char *const prose[] = {"text", "content", "title", "source", "description", NULL};
+    if (names_server(item)) {
+        error_set_at(err, item->place, "bad_case",
+                     "a server's URL would be taken for text here; an index goes under sources, "
+                     "and memory takes a file from ctx-remember export");
+        return NULL;
+    }
     Buf out = buf_new(arena);
     json_open_object(&out, NULL);
     if (item->kind == YAML_IS_SCALAR)

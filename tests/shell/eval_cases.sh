@@ -39,6 +39,14 @@ test_a_case_without_a_model_is_told_where_to_name_one() {
     expect 0 ctx-eval --pack-arg=-mgpt-4o a.yaml
 }
 
+test_a_servers_url_is_never_taken_for_text() {
+    for key in 'memory: "postgresql' 'memory: "postgres' 'documents: "opensearch+http'; do
+        outcome errors "$key://u:s3cret@127.0.0.1:1/db\"" 'exit: 0'
+        assert_has out "a server's URL would be taken for text"
+        assert_lacks out s3cret
+    done
+}
+
 test_the_named_guards_can_fail() {
     outcome failed 'stale: docs/refunds.md' no_stale_citations
     outcome failed 'stale: docs/refunds.md, response: "Yes [doc:docs/refunds.md]."' no_stale_citations
