@@ -62,7 +62,7 @@ static const char *test_headroom(const Context *context)
 static const char *test_ids(const Context *context)
 {
     size_t headers = 0;
-    for (const char *at = context->prompt; at && (at = strstr(at + 1, "\n[chunk:"));)
+    for (const char *at = context->prompt; at && (at = strstr(at, "\n[chunk:")); at++)
         headers++;
     if (context->prompt && headers < json_count(pack_ids(&context->pack, "evidence")))
         return "some evidence has no id in the prompt";

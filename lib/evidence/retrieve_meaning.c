@@ -49,6 +49,10 @@ static bool shared_model(const RetrieveOptions *options, const ShelfList *shelve
                         shelf->label);
         if (!model->dimension)
             continue;
+        if (!model->location)
+            return FAIL(err, STATUS_FAILED, "damaged",
+                        "%s: it has vectors, but does not say from which model; build it again",
+                        shelf->label);
         *first = *first ? *first : shelf;
         if (!str_equal(model->model, (*first)->index->model.model) ||
             model->dimension != (*first)->index->model.dimension)

@@ -4,8 +4,8 @@
 
 #include "net/http.h"
 
-/* Sets `reply->status` as soon as it is known, so also when the body then fails to come. The
- * message of a failure does not name the URL, and is not masked. */
+/* Sets `reply->body` always, and `status` once it is known, even if the body then fails to come.
+ * The message of a failure does not name the URL, and is not masked. */
 bool http_try(Http *http, Arena *arena, const HttpRequest *request, HttpReply *reply, Error *err);
 
 static inline bool http_succeeded(const HttpReply *reply)

@@ -22,7 +22,7 @@ bool http_try(Http *http, Arena *arena, const HttpRequest *request, HttpReply *r
 {
     (void)request;
     Span line;
-    *reply = (HttpReply){.retry_after = -1};
+    *reply = (HttpReply){.body = span_of(""), .retry_after = -1};
     if (!span_next(&http->replies, '\n', &line))
         return FAIL(err, STATUS_FAILED, "unreachable", "no more replies");
     size_t refused = line.size && *line.data == '!';
