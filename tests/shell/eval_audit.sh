@@ -62,7 +62,7 @@ test_each_warning() {
     assert_eq transcript_memory "$(in_pack '{kind: "memory", id: "m", text: "User: hi Assistant: ho"}, (.regions.memory.ids = ["m"])')"
     assert_eq task_repeats_history "$(in_pack '{kind: "turn", role: "user", content: "Can I return an order for a refund?"}, .')"
     expect 1 ctx-eval --audit --set model=null "$FIXTURES/support/cases.yaml"
-    assert_has out 'warning: failing_cases: answer-with-current-policy: status 2'
+    assert_has out 'warning: failing_cases: answer-with-current-policy: no model'
 }
 
 run_tests
