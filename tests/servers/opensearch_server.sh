@@ -10,7 +10,9 @@ create_node() {
     shift
     [ -x "$installed/bin/opensearch" ] ||
         fail "OpenSearch is missing: run 'make check-servers', or set OPENSEARCH_DIR"
-    mkdir -p "$node/tmp"
+    mkdir -p "$node"/{tmp,lib}
+    # Its Java too, as the installation may lie where only root can reach it.
+    cp -a "$OPENSEARCH_DIR"/lib/{jvm,lib{z,gcc_s,stdc++}.so*} "$node/lib"
     cp -r "$installed" "$node/home"
     mkdir -p "$node"/home/{plugins,logs}
     sed -i '/Xm[sx]\|G1\|[Xx]log\|HeapDump/d' "$node/home/config/jvm.options"
@@ -24,15 +26,14 @@ create_node() {
 launch_node() {
     local as_user=()
     if [ "$(id -u)" = 0 ]; then
+        # The server refuses to run as root.
         chown -R nobody "$1"
-        # The server refuses to run as root, yet its Java may lie where only root can reach it.
-        as_user=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups
-            --inh-caps +dac_override --ambient-caps +dac_override)
+        as_user=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups)
     fi
-    OPENSEARCH_JAVA_HOME=$OPENSEARCH_DIR/lib/jvm OPENSEARCH_PATH_CONF=$1/home/config \
+    OPENSEARCH_JAVA_HOME=$1/lib/jvm OPENSEARCH_PATH_CONF=$1/home/config \
         OPENSEARCH_TMPDIR=$1/tmp \
         OPENSEARCH_JAVA_OPTS='-Xms512m -Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1' \
-        "${as_user[@]}" "$1/home/bin/opensearch" </dev/null >>"$1/log" 2>&1 &
+        env -C "$1" "${as_user[@]}" "$1/home/bin/opensearch" </dev/null >>"$1/log" 2>&1 &
     echo $! >"$1/pid"
     disown
 }
