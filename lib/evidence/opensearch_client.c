@@ -4,7 +4,6 @@
 #include "evidence/opensearch.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -34,21 +33,6 @@ const char *opensearch_label(Arena *arena, const char *location)
                       (int)strcspn(rest, "?#"), rest);
 }
 
-static const char *percent_decoded(Arena *arena, Span text)
-{
-    char *decoded = str_of(arena, text), *to = decoded;
-    for (const char *from = decoded; *from; from++) {
-        if (*from == '%' && isxdigit((unsigned char)from[1]) && isxdigit((unsigned char)from[2])) {
-            *to++ = (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16);
-            from += 2;
-        } else {
-            *to++ = *from;
-        }
-    }
-    *to = '\0';
-    return decoded;
-}
-
 static bool read_settings(Arena *arena, Span credentials, HttpRequest *settings, Error *err)
 {
     const char *key = environment("CTX_OPENSEARCH_API_KEY");
@@ -64,9 +48,9 @@ static bool read_settings(Arena *arena, Span credentials, HttpRequest *settings,
     Span user;
     credentials.size -= credentials.size > 0;
     if (span_next(&credentials, ':', &user))
-        settings->user = percent_decoded(arena, user);
+        settings->user = str_percent_decoded(arena, user);
     if (credentials.size)
-        settings->password = percent_decoded(arena, credentials);
+        settings->password = str_percent_decoded(arena, credentials);
     if (settings->password)
         LIST_PUSH(arena, &settings->secrets, settings->password);
     if (token && !settings->user) {

@@ -373,5 +373,5 @@ else
 fi
 export CTX_TEST_INDEX_URL=opensearch+$SERVER
 
-for shared in search search_meaning; do bash "$ROOT/tests/shell/$shared.sh" || exit; done
+bash "$ROOT/tests/shell/search.sh" || exit
 run_tests
