@@ -122,7 +122,9 @@ static bool read_lines(const Reading *reading, Span bytes)
     lines.place.line = reading->part->first_line - 1;
     size_t faults = 0;
     Place unreported = {0};
+    bool blank = true;
     while (json_lines_next(&lines)) {
+        blank = false;
         if (read_line(reading, &lines))
             continue;
         const char *code = reading->err->code;
@@ -133,6 +135,10 @@ static bool read_lines(const Reading *reading, Span bytes)
             Place place = reading->skipped->items[--reading->skipped->count].place;
             unreported = unreported.file ? unreported : place;
         }
+    }
+    if (blank && reading->part->size == reading->part->file->size) {
+        error_set_at(reading->err, (Place){reading->path, 0}, "empty", "it holds no text");
+        return skip(reading);
     }
     if (unreported.file)
         LIST_PUSH(reading->arena, reading->skipped,

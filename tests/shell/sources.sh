@@ -56,17 +56,18 @@ test_what_is_not_indexed_is_named_with_its_cause() {
     ln -s . docs/loop
     ln -s gone docs/broken.md
     mkfifo docs/pipe
-    echo ' ' >docs/blank.md
+    echo ' ' | tee docs/blank.md >docs/blank.jsonl
     echo refund | iconv -t UTF-16 >docs/wide.txt
     printf 'PK\3\4\0' >docs/sheet.xlsx
     expect 1 ctx-index -o kb --strict docs
     for cause in 'outside.md: skipped: a link that leaves' 'hidden.md: skipped: a link to a hidden' \
         'loop: skipped: a link to a folder' 'broken.md: skipped: a link that leads nowhere' \
         'pipe: skipped: a pipe' 'blank.md: skipped: it holds no text' \
+        'blank.jsonl: skipped: it holds no text' \
         'wide.txt:1: skipped: not UTF-8' 'sheet.xlsx: skipped: a binary file'; do
         assert_has err "$cause"
     done
-    assert_eq 8 "$(wc -l <err)"
+    assert_eq 9 "$(wc -l <err)"
     assert_eq 'docs/a.md docs/inside.md' "$(found_set refund --keep-duplicates kb)"
 }
 
