@@ -61,7 +61,7 @@ static const char *optional(Arena *arena, const char *text)
 static const char *bar(Arena *arena, int64_t tokens, int64_t longest)
 {
     static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-    int64_t length = tokens ? (tokens * BAR_WIDTH * 8 + longest - 1) / longest : 0;
+    int64_t length = (tokens * BAR_WIDTH * 8 + longest - 1) / longest;
     Buf text = buf_new(arena);
     for (int64_t i = 0; i < length / 8; i++)
         buf_add(&text, "█");
@@ -73,7 +73,7 @@ static void put_shares(Buf *out, const Packing *packing)
 {
     Arena *arena = out->arena;
     ShareList shares = explain_shares(arena, packing);
-    int64_t longest = 0;
+    int64_t longest = 1;
     for (size_t i = 0; i < shares.count; i++)
         longest = shares.items[i].tokens > longest ? shares.items[i].tokens : longest;
     Table table = {0};

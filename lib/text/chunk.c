@@ -300,12 +300,14 @@ void chunker_cut(Chunker *chunker, Arena *arena, const Outline *outline, ChunkLi
 {
     Cutter cutter = {chunker, arena, outline, chunks, .line = outline->first_line};
     const Block *block = &(Block){BLOCK_PROSE};
-    for (size_t i = 0; i <= outline->blocks.count; i++) {
-        const Block *next = i < outline->blocks.count ? &outline->blocks.items[i] : NULL;
-        size_t end = next ? next->offset : outline->text.size;
-        add_block(&cutter, block, (Span){outline->text.data + block->offset, end - block->offset});
+    for (size_t i = 0; i < outline->blocks.count; i++) {
+        const Block *next = &outline->blocks.items[i];
+        add_block(&cutter, block,
+                  (Span){outline->text.data + block->offset, next->offset - block->offset});
         block = next;
     }
+    add_block(&cutter, block,
+              (Span){outline->text.data + block->offset, outline->text.size - block->offset});
     close_section(&cutter);
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # What takes a PostgreSQL server of the tests' own: killing it, reading its files, setting up TLS.
+# shellcheck disable=SC2119 # the options of listed are optional
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=../memory.sh
