@@ -14,13 +14,14 @@ import shutil
 import statistics
 import time
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 import bm25s
 import common
 import Stemmer
 import tantivy
-from common import CORPUS, EMPTY, ROOT, SCRATCH, race, report, run
+from common import CORPUS, EMPTY, ROOT, SCRATCH, Command, Timing, race, report, run
 
 QUESTIONS = [
     "How do I turn off the ext4 journal?",
@@ -92,13 +93,24 @@ def query_ms(search: Search, queries: list[str]) -> float:
     return min(rounds) * 1000 / len(queries)
 
 
-def cold_queries(index: Path, *options: str) -> tuple[float, float, float]:
+def asking(index: Path, *options: str) -> list[Command]:
+    return [["ctx-retrieve", "--task", text, "-k", 10, *options, index] for text in QUESTIONS]
+
+
+def race_groups(*groups: list[Command]) -> list[Timing]:
+    """The mean time and peak memory of each group's commands. All take turns in one race."""
+    jobs = {f"{g} {n}": job for g, group in enumerate(groups) for n, job in enumerate(group)}
+    times = iter(race(jobs, 200).values())
+    return [
+        Timing(statistics.mean(t.ms for t in timings), max(t.peak_mb for t in timings))
+        for timings in (list(islice(times, len(group))) for group in groups)
+    ]
+
+
+def cold_queries(index: Path) -> tuple[float, float, float]:
     """The mean time of the questions as whole processes, that of an empty one, and peak memory."""
-    jobs = {q: ["ctx-retrieve", "--task", q, "-k", 10, *options, index] for q in QUESTIONS}
-    times = race({**jobs, "empty": EMPTY}, 100)
-    empty = times.pop("empty").ms
-    mean = statistics.mean(timing.ms for timing in times.values())
-    return mean, empty, max(timing.peak_mb for timing in times.values())
+    ours, empty = race_groups(asking(index), [EMPTY])
+    return ours.ms, empty.ms, ours.peak_mb
 
 
 def compare(documents: list[dict], queries: list[str]) -> float:
@@ -142,7 +154,8 @@ def measure_folder() -> None:
     report("corpus: refresh the unchanged folder, and query", figure)
 
     run([*indexing, "--embed", common.static_model()])
-    words, hybrid = (cold_queries(index, "--rank", rank)[0] for rank in ("words", "hybrid"))
+    both = race_groups(asking(index, "--rank", "words"), asking(index, "--rank", "hybrid"))
+    words, hybrid = (timing.ms for timing in both)
     figure = f"{hybrid:.2f} ms, {hybrid / words:.1f} times one by words"
     report("corpus: hybrid top 10 as a process", figure, "at most 2.5 times", hybrid <= 2.5 * words)
 
