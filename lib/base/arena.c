@@ -131,11 +131,23 @@ void *arena_alloc(Arena *arena, size_t size)
     return bytes;
 }
 
-void *arena_zeroed(Arena *arena, size_t count, size_t size)
+static size_t array_size(size_t count, size_t size)
 {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total))
         arena_exhausted();
+    return total;
+}
+
+void *arena_table(Arena *arena, size_t count, size_t size)
+{
+    size_t total = array_size(count, size);
+    return memset(arena_alloc(arena, total), 0, total);
+}
+
+void *arena_zeroed(Arena *arena, size_t count, size_t size)
+{
+    size_t total = array_size(count, size);
     /* calloc leaves fresh pages untouched, so a large sparse array costs what is used of it. */
     if (total >= LARGE)
         return adopt_block(arena, calloc(1, block_size(total)));

@@ -29,11 +29,16 @@ void arena_defer(Arena *arena, void (*release)(void *), void *resource);
 NEVER_NULL void *arena_alloc(Arena *arena, size_t size);
 NEVER_NULL void *arena_zeroed(Arena *arena, size_t count, size_t size);
 
+/* As arena_zeroed, for a hash table. Its pages are written at once: one that is first read faults
+ * twice, and the second fault interrupts every thread. */
+NEVER_NULL void *arena_table(Arena *arena, size_t count, size_t size);
+
 /* As realloc. `old_size` is the size that `old` was allocated with; a large block is not copied. */
 NEVER_NULL void *arena_grow(Arena *arena, void *old, size_t old_size, size_t size);
 
 #define NEW(arena, Type) ((Type *)arena_zeroed(arena, 1, sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_zeroed(arena, count, sizeof(Type)))
+#define NEW_TABLE(arena, Type, count) ((Type *)arena_table(arena, count, sizeof(Type)))
 
 /* `handler` must not return. Without one, exhaustion aborts. */
 void arena_on_exhaustion(void (*handler)(void));

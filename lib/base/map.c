@@ -29,7 +29,7 @@ static void grow(Map *map)
 {
     Map old = *map;
     map->capacity = old.capacity ? old.capacity * 2 : 16;
-    map->slots = NEW_ARRAY(map->arena, MapSlot, map->capacity);
+    map->slots = NEW_TABLE(map->arena, MapSlot, map->capacity);
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.slots[i].hash)
             *probe(map, old.slots[i].key, old.slots[i].hash) = old.slots[i];

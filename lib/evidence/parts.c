@@ -76,7 +76,7 @@ static bool seen_add(DocumentsSeen *seen, Arena *arena, const Document *document
 {
     if (seen->count * 4 >= seen->capacity * 3) {
         DocumentsSeen grown = {.capacity = seen->capacity ? seen->capacity * 2 : 256};
-        grown.slots = NEW_ARRAY(arena, struct SeenSlot, grown.capacity);
+        grown.slots = NEW_TABLE(arena, struct SeenSlot, grown.capacity);
         for (size_t i = 0; i < seen->capacity; i++) {
             if (seen->slots[i].hash)
                 seen_insert(&grown, seen->slots[i].hash);

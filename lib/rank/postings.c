@@ -34,7 +34,7 @@ static size_t slot_count(const PostingsBuilder *builder)
 static void start_table(PostingsBuilder *builder, unsigned bits)
 {
     builder->bits = bits;
-    builder->slots = NEW_ARRAY(builder->scratch, Slot, slot_count(builder));
+    builder->slots = NEW_TABLE(builder->scratch, Slot, slot_count(builder));
 }
 
 PostingsBuilder *postings_builder_new(Arena *arena)

@@ -137,7 +137,7 @@ static void remember(Analyzer *analyzer, Spelling spelling)
         return;
     const Spelling *old = analyzer->spellings;
     analyzer->spelling_capacity *= 4;
-    analyzer->spellings = NEW_ARRAY(analyzer->arena, Spelling, analyzer->spelling_capacity);
+    analyzer->spellings = NEW_TABLE(analyzer->arena, Spelling, analyzer->spelling_capacity);
     for (size_t i = 0; i < capacity; i++) {
         if (old[i].key[0])
             *find_spelling(analyzer, old[i].key) = old[i];

@@ -95,9 +95,7 @@ static inline size_t find_slot(const PieceCache *cache, KeyHead key)
 
 static void make_slots(PieceCache *cache, unsigned bits)
 {
-    size_t size = sizeof(Slot) << bits;
-    /* Written before it is read, or each page would fault twice. */
-    cache->slots = memset(arena_alloc(cache->contents, size), 0, size);
+    cache->slots = NEW_TABLE(cache->contents, Slot, (size_t)1 << bits);
     cache->slot_bits = bits;
     if (cache->has_ids)
         cache->first_ids = arena_alloc(cache->contents, sizeof *cache->first_ids << bits);

@@ -117,10 +117,14 @@ def compare(documents: list[dict], queries: list[str]) -> float:
     """Reports one size, and returns its time as a whole process."""
     size = f"{len(documents):,} chunks"
     lines, index = common.write_documents(documents), SCRATCH / "chunks.db"
-    build = race({"": ["ctx-index", "--rebuild", "-j", 2, "-o", index, lines]}, 3)[""]
-    start = time.perf_counter()
-    peer = build_tantivy(documents)
-    peer_ms = (time.perf_counter() - start) * 1000
+    builds, peer_times = [], []
+    for _ in range(3 if len(documents) > 1e6 else 9):
+        builds.append(race({"": ["ctx-index", "--rebuild", "-j", 2, "-o", index, lines]}, 1)[""])
+        start = time.perf_counter()
+        peer = build_tantivy(documents)
+        peer_times.append((time.perf_counter() - start) * 1000)
+    build = Timing(statistics.median(b.ms for b in builds), max(b.peak_mb for b in builds))
+    peer_ms = statistics.median(peer_times)
     figure = f"{build.ms / 1000:.2f} s, tantivy {peer_ms / 1000:.2f} s"
     report(f"{size}: build, two threads", figure, "level or ahead", build.ms <= peer_ms * 1.05)
     figure = f"{build.peak_mb:.0f} MB; the index takes {index.stat().st_size / 1e6:.0f} MB"
