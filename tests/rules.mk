@@ -24,8 +24,9 @@ RUN_TESTS = BUILD=$(BUILD) bash tests/run
 check: test-programs
 	@$(RUN_TESTS) $(TESTS)
 
+# With clang, since gcc's UBSan does not see arithmetic on a null pointer.
 check-sanitize:
-	@CTX_TEST_SANITIZED=1 $(MAKE) check BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g' \
+	@CTX_TEST_SANITIZED=1 $(MAKE) check BUILD=$(BUILD)/sanitize CC=clang CFLAGS='-O1 -g' \
 		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all -DCTX_SANITIZE'
 
 C_SOURCES := $(wildcard lib/*/*.c lib/*/*/*.c cmd/*/*.c tests/*/*.c)

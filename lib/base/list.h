@@ -22,6 +22,15 @@
         (list)->count++;                                                                           \
     } while (0)
 
+/* C forbids adding even 0 to an empty list's NULL. */
+#define LIST_END(list) ((list)->count ? (list)->items + (list)->count : (list)->items)
+
+/* A loop in which `item` points to each item in turn. The list must not grow meanwhile. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is the name being declared */
+#define LIST_EACH(item, list)                                                                      \
+    for (__typeof__(*(list)->items) *item = (list)->items; (item) != LIST_END(list); (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 #define LIST_SORT(list, compare)                                                                   \
     list_sort((list)->items, (list)->count, sizeof(__typeof__(*(list)->items)), compare)
 

@@ -177,7 +177,7 @@ static bool inspect_policy(Inspection *inspection, Error *err)
     const Json *schema = schema_in_body(inspection->pack.body);
     Place place = inspection->pack.place;
     Map seen = map_new(inspection->arena);
-    for (const Instruction *rule = rules.items; rule < rules.items + rules.count; rule++) {
+    LIST_EACH (rule, &rules) {
         if (!instruction_trusted(rule))
             continue;
         if (str_equal(rule->section, "schema") && rule->value) {

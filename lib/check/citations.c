@@ -43,7 +43,7 @@ static bool gather_sources(Citations *citations, Error *err)
         source_of(citations, scalar_text(id))->memory = true;
     for (size_t i = 0; i < dropped.count; i++)
         source_of(citations, dropped.items[i].id)->dropped = &dropped.items[i];
-    for (const Evidence *chunk = evidence.items; chunk < evidence.items + evidence.count; chunk++) {
+    LIST_EACH (chunk, &evidence) {
         Source *source = source_of(citations, chunk->id);
         source->evidence = chunk;
         const char *names[] = {chunk->doc, chunk->source, chunk->title};

@@ -36,7 +36,8 @@ static void close_batch(Arena *arena, Batches *batches, Batch *batch)
     if (!closed.count)
         return;
     size_t first = batches->count > COMPARED_BATCHES ? batches->count - COMPARED_BATCHES : 0;
-    for (Batch *other = batches->items + first; other < batches->items + batches->count; other++) {
+    for (size_t i = first; i < batches->count; i++) {
+        Batch *other = &batches->items[i];
         if (covers(other, &closed))
             return;
         if (covers(&closed, other)) {

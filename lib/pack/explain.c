@@ -79,7 +79,7 @@ ShareList explain_shares(Arena *arena, const Packing *packing)
                        packing->prompt.schema.json ? "marks, schema" : "message marks"));
     if (pack->margin)
         LIST_PUSH(arena, &shares, overhead("margin", pack->tokens - pack->counted, "safety room"));
-    for (Share *share = shares.items; share < shares.items + shares.count; share++) {
+    LIST_EACH (share, &shares) {
         int64_t percent = share->tokens ? (share->tokens * 200 / pack->tokens + 1) / 2 : 0;
         share->percent = percent         ? str_format(arena, "%" PRId64 "%%", percent)
                          : share->tokens ? "<1%"

@@ -144,7 +144,7 @@ static bool add_summaries(Packer *packer, Error *err)
     if (!STREAM_COLLECT(packer->stream, &summary_type, &all, err))
         return false;
     Map seen = map_new(packer->arena);
-    for (const Summary *summary = all.items; summary < all.items + all.count; summary++) {
+    LIST_EACH (summary, &all) {
         if (!map_add(&seen, span_of(summary->text)))
             continue;
         Item item = {.id = summary->id ? summary->id

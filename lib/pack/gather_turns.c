@@ -181,9 +181,9 @@ static bool needs_user_first(const Packer *packer)
 static bool add_history(Talk *talk, const TurnList *turns, Error *err)
 {
     Packer *packer = talk->packer;
-    const Turn *end = turns->items + turns->count;
+    const Turn *end = LIST_END(turns);
     size_t number = 0;
-    for (const Turn *turn = turns->items; turn < end;) {
+    for (const Turn *turn = turns->items; turn != end;) {
         Item item = {.id = str_format(packer->arena, "exchange-%zu", ++number)};
         const Turn *unpaired = NULL;
         do {
@@ -208,11 +208,11 @@ static bool add_history(Talk *talk, const TurnList *turns, Error *err)
 static bool add_live(Talk *talk, const TurnList *turns, Error *err)
 {
     Packer *packer = talk->packer;
-    const Turn *end = turns->items + turns->count;
+    const Turn *end = LIST_END(turns);
     Role last = ROLE_USER;
     talk->is_live = true;
     size_t number = 0;
-    for (const Turn *turn = turns->items; turn < end;) {
+    for (const Turn *turn = turns->items; turn != end;) {
         Item item = {.id = str_format(packer->arena, "step-%zu", ++number), .required = true};
         size_t results = results_after(turn, end);
         const Turn *unpaired;

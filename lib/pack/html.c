@@ -94,7 +94,7 @@ static void put_summary(Buf *out, const Packing *packing)
     bool with_budgets = packing->record.region_budgets;
     buf_add(out,
             "<div class=\"bar\" role=\"img\" aria-label=\"Each region's share of the tokens\">");
-    for (const Share *share = shares.items; share < shares.items + shares.count; share++)
+    LIST_EACH (share, &shares)
         buf_format(out, "<div class=\"%s\" title=\"%s\" style=\"flex: %" PRId64 "\"></div>",
                    share->name, share->name, share->tokens);
     buf_format(out,
@@ -151,7 +151,7 @@ static void put_dropped(Buf *out, DroppedList all)
         out,
         "<h2>Left out</h2>\n<table>\n<tr><th>stage</th><th>region</th><th>id</th><th>document</th>"
         "<th>reason</th><th>detail</th><th class=\"n\">tokens</th></tr>\n");
-    for (const Dropped *dropped = all.items; dropped < all.items + all.count; dropped++) {
+    LIST_EACH (dropped, &all) {
         const char *cells[] = {dropped->stage, dropped->region, dropped->id,
                                dropped->doc,   dropped->reason, dropped->detail};
         buf_add(out, "<tr>");

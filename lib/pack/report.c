@@ -78,7 +78,7 @@ static void put_shares(Buf *out, const Packing *packing)
         longest = shares.items[i].tokens > longest ? shares.items[i].tokens : longest;
     Table table = {0};
     LIST_PUSH(arena, &table, (Row){{"region", "tokens", "budget", "share", "", "holds", "owner"}});
-    for (const Share *share = shares.items; share < shares.items + shares.count; share++)
+    LIST_EACH (share, &shares)
         LIST_PUSH(arena, &table,
                   (Row){{share->name, number(arena, share->tokens), share->budget, share->percent,
                          bar(arena, share->tokens, longest), share->holds,
@@ -91,7 +91,7 @@ static void put_evidence(Buf *out, const ItemList *items)
     Arena *arena = out->arena;
     Table table = {0};
     LIST_PUSH(arena, &table, (Row){{"evidence", "document", "tokens", "score", ""}});
-    for (const Item *item = items->items; item < items->items + items->count; item++)
+    LIST_EACH (item, items)
         LIST_PUSH(arena, &table,
                   (Row){{explain_plain(arena, item->id), optional(arena, item->doc),
                          number(arena, item->tokens),
@@ -105,7 +105,7 @@ static void put_dropped(Buf *out, const DroppedList *all)
     Arena *arena = out->arena;
     Table table = {0};
     LIST_PUSH(arena, &table, (Row){{"left out", "from", "tokens", "by", "why"}});
-    for (const Dropped *dropped = all->items; dropped < all->items + all->count; dropped++) {
+    LIST_EACH (dropped, all) {
         const char *reason = explain_plain(arena, dropped->reason);
         if (dropped->detail)
             reason = str_format(arena, "%s: %s", reason, explain_plain(arena, dropped->detail));
