@@ -130,9 +130,12 @@ def compare(documents: list[dict], queries: list[str]) -> float:
     figure = f"{build.peak_mb:.0f} MB; the index takes {index.stat().st_size / 1e6:.0f} MB"
     report(f"{size}: memory to build", figure, "under 500 MB", build.peak_mb < 500)
 
-    ours = float(run(["search_bench", "time", index], "\n".join(queries)))
-    for name, search in (("tantivy", peer), ("bm25s", build_bm25s(documents))):
-        theirs = query_ms(search, queries)
+    for name, search, turns in (("tantivy", peer, 9), ("bm25s", build_bm25s(documents), 1)):
+        timer = ["search_bench", "time", index]
+        pairs = [
+            (float(run(timer, "\n".join(queries))), query_ms(search, queries)) for _ in range(turns)
+        ]
+        ours, theirs = (statistics.median(times) for times in zip(*pairs, strict=True))
         figure = f"{ours:.3f} ms, {name} {theirs:.3f} ms"
         report(f"{size}: top 10 in process", figure, "ahead", ours < theirs)
     ms, empty, peak = cold_queries(index)
