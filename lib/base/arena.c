@@ -151,7 +151,7 @@ void *arena_zeroed(Arena *arena, size_t count, size_t size)
     /* calloc leaves fresh pages untouched, so a large sparse array costs what is used of it. */
     if (total >= LARGE)
         return adopt_block(arena, calloc(1, block_size(total)));
-    return memset(arena_alloc(arena, total), 0, total);
+    return arena_table(arena, count, size);
 }
 
 void *arena_grow(Arena *arena, void *old, size_t old_size, size_t size)

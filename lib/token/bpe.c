@@ -20,8 +20,7 @@ Bpe *bpe_new(Arena *arena)
 
 void bpe_expect_more(Bpe *bpe)
 {
-    size_t size = sizeof *bpe->window->memo << MEMO_BITS;
-    bpe->window->memo = memset(arena_alloc(bpe->arena, size), 0, size);
+    bpe->window->memo = NEW_TABLE(bpe->arena, uint64_t, (size_t)1 << MEMO_BITS);
     if (bpe->straddlers.size)
         bpe->window->chars = whole_chars_new(bpe->arena, &bpe->vocab.tokens, bpe->straddlers);
 }
