@@ -258,9 +258,10 @@ static void open_heading(Cutter *cutter, const Block *heading)
         cutter->paths[level] = path;
 }
 
-static void add_block(Cutter *cutter, const Block *block, Span text)
+static void add_block(Cutter *cutter, const Block *block, size_t end)
 {
     Chunker *chunker = cutter->chunker;
+    Span text = {cutter->outline->text.data + block->offset, end - block->offset};
     bool heading = block->kind == BLOCK_HEADING;
     bool code = !heading && block->kind != BLOCK_PROSE;
     if (heading)
@@ -302,12 +303,10 @@ void chunker_cut(Chunker *chunker, Arena *arena, const Outline *outline, ChunkLi
     const Block *block = &(Block){BLOCK_PROSE};
     for (size_t i = 0; i < outline->blocks.count; i++) {
         const Block *next = &outline->blocks.items[i];
-        add_block(&cutter, block,
-                  (Span){outline->text.data + block->offset, next->offset - block->offset});
+        add_block(&cutter, block, next->offset);
         block = next;
     }
-    add_block(&cutter, block,
-              (Span){outline->text.data + block->offset, outline->text.size - block->offset});
+    add_block(&cutter, block, outline->text.size);
     close_section(&cutter);
 }
 
