@@ -38,8 +38,7 @@ static const char *habit_at(const Scanner *s)
                   {"'", "JSON's strings take double quotes"}};
     Span rest = {s->text.data + s->at, s->text.size - s->at};
     for (size_t i = 0; i < COUNT_OF(habits); i++) {
-        size_t size = strlen(habits[i].start);
-        if (rest.size >= size && memcmp(rest.data, habits[i].start, size) == 0)
+        if (span_starts(rest, habits[i].start))
             return habits[i].cause;
     }
     Span before = span_trim((Span){s->text.data, s->at});

@@ -27,6 +27,12 @@ bool span_is(Span span, const char *text)
     return span.size == strlen(text) && (!span.size || memcmp(span.data, text, span.size) == 0);
 }
 
+bool span_starts(Span span, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    return span.size >= size && span_is((Span){span.data, size}, prefix);
+}
+
 bool span_next(Span *rest, char separator, Span *part)
 {
     if (!rest->size)

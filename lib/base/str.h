@@ -18,6 +18,7 @@ typedef LIST(const char *) Strings;
 Span span_of(const char *text);
 Span span_trim(Span span); /* of ASCII white space */
 bool span_is(Span span, const char *text);
+bool span_starts(Span span, const char *prefix);
 
 /* Takes from `*rest` up to the next `separator`, which it skips. False once `*rest` is empty. */
 bool span_next(Span *rest, char separator, Span *part);

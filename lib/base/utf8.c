@@ -30,7 +30,7 @@ size_t utf8_valid_prefix(const char *bytes, size_t size)
 
 Span utf8_skip_bom(Span bytes)
 {
-    bool marked = bytes.size >= 3 && memcmp(bytes.data, "\xef\xbb\xbf", 3) == 0;
+    bool marked = span_starts(bytes, "\xef\xbb\xbf");
     return marked ? (Span){bytes.data + 3, bytes.size - 3} : bytes;
 }
 

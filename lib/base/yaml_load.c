@@ -36,7 +36,7 @@ static const char *likely_cause(Span text, size_t problem_line)
     }
     while (line.size && *line.data == ' ')
         line = (Span){line.data + 1, line.size - 1};
-    if (line.size >= 3 && memcmp(line.data, "```", 3) == 0)
+    if (span_starts(line, "```"))
         return "; remove the Markdown code fence";
     return line.size && *line.data == '\t' ? "; indent with spaces, not tabs" : "";
 }

@@ -95,7 +95,7 @@ static bool is_rule(Span line)
         if (isalnum((unsigned char)line.data[i]))
             return false;
     }
-    return line.size >= 3 && memcmp(line.data, "---", 3) == 0;
+    return span_starts(line, "---");
 }
 
 /* Whether the text opens, past any HTML comments, with restrictions between two rules of any kind.

@@ -193,7 +193,7 @@ bool durable_statements(DurableRules *rules, const char *text, FactList *facts, 
     bool fenced = false;
     for (Span rest = span_of(text), line; span_next(&rest, '\n', &line);) {
         line = span_trim(line);
-        if (line.size >= 3 && memcmp(line.data, "```", 3) == 0)
+        if (span_starts(line, "```"))
             fenced = !fenced;
         else if (!fenced && line.size && line.data[0] != '>' &&
                  !judge_line(rules, line, facts, err))

@@ -52,7 +52,7 @@ static bool has_markdown_blocks(Span text)
             marks++;
         size_t end = digits + marks;
         if (!line.size || (marks && (end == line.size || line.data[end] == ' ')) ||
-            (line.size >= 3 && (!memcmp(line.data, "```", 3) || !memcmp(line.data, "~~~", 3))))
+            span_starts(line, "```") || span_starts(line, "~~~"))
             return true;
     }
     return false;

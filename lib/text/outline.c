@@ -52,8 +52,7 @@ static bool is_rst_label(Span line)
 /* A directive, a comment, a field or the body of one. */
 static bool is_rst_markup(Span line)
 {
-    return !line.size || strchr(" \t:", line.data[0]) ||
-           (line.size >= 2 && memcmp(line.data, "..", 2) == 0);
+    return !line.size || strchr(" \t:", line.data[0]) || span_starts(line, "..");
 }
 
 /* Styles rank in the order in which they first appear. */
