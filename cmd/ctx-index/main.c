@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "common/depfile.h"
 #include "evidence/local.h"
 #include "inspect.h"

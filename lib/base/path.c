@@ -4,6 +4,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,6 +34,11 @@ const char *path_real(Arena *arena, const char *path)
 {
     char real[PATH_MAX];
     return str_copy(arena, realpath(path, real) ? real : path);
+}
+
+bool is_url(const char *location)
+{
+    return strstr(location, "://") != NULL;
 }
 
 bool path_exists(const char *path)

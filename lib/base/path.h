@@ -14,6 +14,9 @@ NEVER_NULL const char *path_beside(Arena *arena, const char *path, const char *n
 /* Absolute and without links; `path` itself if it cannot be resolved. */
 NEVER_NULL const char *path_real(Arena *arena, const char *path);
 
+/* Whatever holds "://" is a URL, and never a path. */
+bool is_url(const char *location);
+
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 

@@ -30,7 +30,7 @@ static const char *operand_of(Arena *arena, const Yaml *item)
 {
     const char *path = path_of(arena, item);
     int name = (int)strcspn(item->text, "=/");
-    if (strstr(item->text, "://"))
+    if (is_url(item->text))
         return item->text;
     if (item->text[name] != '=' || path_exists(path))
         return path;

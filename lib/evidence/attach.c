@@ -1,6 +1,7 @@
 #include "evidence/attach.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/utf8.h"
 #include "evidence/format.h"
 

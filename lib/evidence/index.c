@@ -1,6 +1,7 @@
 #include "evidence/index.h"
 
 #include "base/hash.h"
+#include "base/path.h"
 #include "evidence/local.h"
 #include "evidence/opensearch.h"
 #include "store/packed.h"

@@ -13,7 +13,7 @@ enum { DEFAULT_SECONDS = 120, ASK_TRIES = 4, STORE_TRIES = 9, NAME_LIMIT = 200 }
 
 bool is_opensearch_url(const char *location)
 {
-    return str_starts(location, SCHEME) && strstr(location, "://");
+    return str_starts(location, SCHEME) && is_url(location);
 }
 
 /* The last @ ends the credentials, so that no part of a password is ever taken for a host. */
@@ -25,7 +25,7 @@ static Span credentials_of(const char *location)
 
 const char *opensearch_label(Arena *arena, const char *location)
 {
-    if (!strstr(location, "://"))
+    if (!is_url(location))
         return location;
     Span secret = credentials_of(location);
     const char *rest = secret.data + secret.size;

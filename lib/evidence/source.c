@@ -79,11 +79,6 @@ Source source_from_operand(Arena *arena, const char *operand)
     return (Source){printable(arena, name), false, operand};
 }
 
-bool is_url(const char *location)
-{
-    return strstr(location, "://") != NULL;
-}
-
 bool url_refuse(const char *url, const char *wanted, Error *err)
 {
     return FAIL_USAGE(err, "%.*s://...: %s", (int)strcspn(url, ":"), url, wanted);

@@ -45,9 +45,6 @@ typedef struct {
 /* From an operand of the form [NAME=]PATH. */
 Source source_from_operand(Arena *arena, const char *operand);
 
-/* Whatever holds "://" is a URL, and never a path. */
-bool is_url(const char *location);
-
 /* Fails, saying what is `wanted` in its place. Only the scheme is quoted: the rest may be secret.
  */
 bool url_refuse(const char *url, const char *wanted, Error *err);

@@ -1,6 +1,7 @@
 #include "evidence/tool_list.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/yaml.h"
 #include "evidence/access.h"
 #include "evidence/format.h"

@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "memory/audit.h"
 #include "memory/decks.h"
 
@@ -18,7 +19,7 @@ bool store_is_file(const char *location)
         if (str_starts(location, keywords[i]))
             return false;
     }
-    return !strstr(location, "://");
+    return !is_url(location);
 }
 
 Store *store_open(Arena *arena, const char *location, DbMode mode, Error *err)
