@@ -14,6 +14,8 @@ static const Option options[] = {
     {"filter", "PATTERN", "run only the cases whose names match", .text = &settings.filter},
     {"set", "KEY=VALUE", "override a fixture key in every case", .texts = &settings.overrides},
     {"defaults", "FILE", "defaults for every case, as flat files need", .path = &settings.defaults},
+    {"explain", NULL, "for a case that fails, show its request and what was left out",
+     .flag = &settings.suite.explain},
     {"update-snapshots", NULL, "accept the requests as their snapshots",
      .flag = &settings.suite.update_snapshots},
     {"format", "FORMAT", "what to print (default: tap)", 'f', .choice = &format,

@@ -177,6 +177,9 @@ static bool check_usage(const EvalOptions *options, Error *err)
               options->overrides.count || options->junit || options->baseline ||
               options->write_baseline || options->suite.programs.arguments[STAGE_PACK].count),
          "--loops takes only --budget, --model and --format"},
+        {options->suite.explain &&
+             (scoring || sweeping || audit || options->logs || options->loops || options->drafting),
+         "--explain is only for a plain run of cases"},
         {options->curve && !sweeping, "--curve needs --sweep"},
         {options->drafting &&
              (scoring || sweeping || audit || options->records || options->filter ||

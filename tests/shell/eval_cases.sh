@@ -349,4 +349,30 @@ test_sweep_names_the_smallest_context_that_passes() {
     grep -q '^# one: no model' out
 }
 
+test_explain_shows_why_a_case_fails() {
+    write_case '' 'evidence: docs/refunds-2024.md'
+    expect 1 ctx-eval c.yaml
+    assert_lacks out 'request:'
+    expect 1 ctx-eval --explain --junit report.xml c.yaml
+    for file in out report.xml; do
+        assert_has $file 'search: docs/refunds-2024.md: superseded'
+        assert_has $file 'left out: docs/forum.md: authority'
+        assert_has $file '| Refunds take five days'
+    done
+    assert_no_output sed '1,/^not ok/d; /^# /d' out
+    outcome failed 'budget: 10' 'contains: five days' --explain
+    outcome failed 'sources: ~' 'evidence: docs/refunds.md' --explain
+    assert_has out '| How long do refunds take?'
+    outcome passed '' 'evidence: docs/refunds.md' --explain
+    assert_lacks out explanation
+    expect_error 2 --explain ctx-eval --explain --sweep k=1,2 c.yaml
+}
+
+test_a_memory_without_a_date_is_not_stale() {
+    outcome passed 'now: ~, memory: [Ana wants refunds by e-mail.]' 'memory: e-mail'
+    assert_eq 0 "$(values totals memory.stale_memory_rate out)"
+    outcome passed 'now: ~, memory: [{text: Ana wants refunds by e-mail., created_at: 2020-01-01}]' 'memory: e-mail'
+    assert_eq 1 "$(values totals memory.stale_memory_rate out)"
+}
+
 run_tests

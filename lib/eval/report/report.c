@@ -83,6 +83,8 @@ void report_tap(const EvalReport *report, Buf *out)
         tap_test(out, result->outcome == OUTCOME_PASSED, i + 1, result->name);
         for (size_t f = 0; f < result->failures.count; f++)
             tap_comment(out, failure_line(out->arena, &result->failures.items[f]));
+        if (result->explanation)
+            tap_comment(out, result->explanation);
     }
     tap_totals(&report->totals, out);
     if (report->comparison)
@@ -141,6 +143,7 @@ static void write_result(const CaseResult *result, Buf *out)
         json_close_object(out);
     }
     json_close_array(out);
+    json_put_string(out, "explanation", result->explanation);
     json_put_integer(out, "tokens", result->tokens);
     json_put_string(out, "model", result->model);
     json_put_string(out, "pack", result->hash);
@@ -200,6 +203,8 @@ void report_junit(const EvalReport *report, Buf *out)
         Strings lines = {0};
         for (size_t f = 0; f < result->failures.count; f++)
             LIST_PUSH(out->arena, &lines, failure_line(out->arena, &result->failures.items[f]));
+        if (result->explanation)
+            LIST_PUSH(out->arena, &lines, result->explanation);
         junit_case(out, result->place.file, result->name,
                    result->outcome == OUTCOME_ERROR ? "error" : "failure", &lines);
     }

@@ -54,8 +54,10 @@ static void measure_cost(Metrics *metrics, const Context *context)
 static bool memory_stale(const Context *context, const Memory *memory)
 {
     int64_t now = clock_now(context->request.now).seconds;
+    /* A case without a clock dates its own memories at 0, which says nothing of their age. */
+    bool dated = !memory->created_at.set || memory->created_at.seconds;
     bool stale = (memory->expires_at.set && memory->expires_at.seconds <= now) ||
-                 (memory->review_at.set && memory->review_at.seconds <= now);
+                 (dated && memory->review_at.set && memory->review_at.seconds <= now);
     for (size_t i = 0; memory->key && i < context->recalled.count; i++) {
         const Memory *other = &context->recalled.items[i];
         stale = stale || (str_equal(other->key, memory->key) &&

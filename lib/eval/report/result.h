@@ -16,7 +16,8 @@ typedef struct {
     Place place;
     Outcome outcome;
     LIST(CaseFailure) failures;
-    int64_t tokens; /* 0 when no request was built */
+    const char *explanation; /* of a case that did not pass, when one was asked for */
+    int64_t tokens;          /* 0 when no request was built */
     const char *model, *tokenizer, *hash;
     Metrics metrics;
     struct PackAudit *audit; /* when one was asked for */

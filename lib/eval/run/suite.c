@@ -5,6 +5,7 @@
 #include "eval/assert/safety.h"
 #include "eval/cases/assertions.h"
 #include "eval/report/audit.h"
+#include "eval/run/explain.h"
 #include "eval/run/pipeline.h"
 
 #include <string.h>
@@ -139,7 +140,9 @@ static void run_case(Arena *kept, const Case *item, const SuiteOptions *options,
 {
     double start = clock_ms();
     Arena *arena = arena_new();
-    const Programs *programs = &options->programs;
+    Programs own =
+        options->explain ? explain_programs(arena, &options->programs, item) : options->programs;
+    const Programs *programs = &own;
     Setup setup;
     Context context;
     Error err;
@@ -156,6 +159,8 @@ static void run_case(Arena *kept, const Case *item, const SuiteOptions *options,
                      &err)) {
         grade_case(&run);
         grade_deletion(&run);
+        if (options->explain && result->outcome != OUTCOME_PASSED)
+            result->explanation = explain_context(kept, &context);
         measure_retrieval(&run, true);
         measure_retrieval(&run, false);
         Staleness staleness = setup_staleness(&setup);

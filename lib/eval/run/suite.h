@@ -10,6 +10,7 @@ typedef struct {
     bool call;         /* the user lets ctx-call answer; otherwise it is never run */
     const char *judge; /* a shell command, or NULL */
     bool update_snapshots;
+    bool explain;
     bool timings;
     bool audit;
 } SuiteOptions;
