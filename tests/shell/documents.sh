@@ -50,6 +50,18 @@ END
     assert_eq '| Zone | Cost |' "$(chunks 24 a.html | jq -rs 'last.text | split("\n")[0]')"
 }
 
+test_a_boxed_note_does_not_head_the_text_after_it() {
+    echo '<h2>Ports</h2><div class="box warning"><h3>Warning</h3><p>Restart first.</div><p>Use 5432.
+        <div class="note"><h3>Shopping</h3><p>Milk.</div><div><h3>Note</h3><p>A section.</div>' >a.html
+    assert_eq 'Ports Ports > Shopping Ports > Note' "$(chunks 400 a.html | values chunk headings)"
+    assert_eq $'## Ports\n\nWarning:\n\nRestart first.\n\nUse 5432.' "$(text_of a.html | head -n 7)"
+}
+
+test_a_page_can_name_the_link_that_its_citations_show() {
+    echo '<meta name="source" content="https://example.com/ports"><p>Use port 5432.' >a.html
+    assert_eq https://example.com/ports "$(ctx-retrieve --task port a.html | values evidence source)"
+}
+
 test_what_a_site_repeats_is_indexed_once() {
     mkdir site
     for n in {1..9}; do

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Raise it when the same file would be read into other documents or chunks. */
-enum { READING_REVISION = 4 };
+enum { READING_REVISION = 5 };
 
 static bool run_git(Arena *arena, const char *folder, const char *arguments, Span *output,
                     Error *err)

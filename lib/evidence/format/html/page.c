@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "evidence/format/html/table.h"
+#include "text/talk.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -162,12 +163,22 @@ static void write_list(Writer *writer, const xmlNode *list)
     writer->in_list = writer->in_list && writer->indent;
 }
 
+/* As in <div class="note"><h3>Note</h3>. The text after such a box is not part of the note. */
+static bool titles_a_notice(Arena *arena, const xmlNode *heading, Span title)
+{
+    const char *classes = dom_attribute(heading->parent, "class");
+    return classes && word_in(title, " note tip warning caution important ") &&
+           word_in(title, str_format(arena, " %s ", classes));
+}
+
 /* False if it has no form of its own, as a heading, code, a list or a table has. */
 static bool write_structure(Writer *writer, const xmlNode *element)
 {
     if (dom_is(element, " h1 h2 h3 h4 h5 h6 ")) {
         Span title = page_line(writer->arena, writer->content, element);
-        if (title.size)
+        if (titles_a_notice(writer->arena, element, title))
+            write_text(writer, str_format(writer->arena, "%.*s:", (int)title.size, title.data));
+        else if (title.size)
             push_block(writer, BLOCK_HEADING, element->name[1] - '0', title);
     } else if (dom_is(element, " pre ")) {
         write_code(writer, element);
