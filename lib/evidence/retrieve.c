@@ -93,7 +93,8 @@ bool retrieve_stage(Arena *arena, const RetrieveOptions *options, const Request 
         follow_up_of(arena, request_search_text(request), request->query ? NULL : &options->turns);
     ToolChoice choice = options->tools;
     choice.follow_up = &follow_up;
-    if (options->search.abstain.set && follow_up.small_talk)
+    bool needs_nothing = options->search.abstain.set && follow_up.small_talk;
+    if (needs_nothing)
         choice.most = 0;
     Retriever *retriever = retriever_open(arena, &options->search, err);
     if (!retriever || !retriever_follow_up(retriever, arena, request, &follow_up, retrieved, err) ||
@@ -102,6 +103,8 @@ bool retrieve_stage(Arena *arena, const RetrieveOptions *options, const Request 
         return false;
     write_records(out, retrieved, &tools);
     write_end(end, options, retrieved);
+    if (needs_nothing)
+        json_put_bool(end, "small_talk", true);
     for (size_t i = 0; i < retrieved->inputs.count; i++)
         LIST_PUSH(arena, &inputs, retrieved->inputs.items[i]);
     for (size_t i = 0; i < options->tools.files.count; i++)

@@ -90,6 +90,7 @@ typedef struct {
     const Json *schema;
     SystemParts own_system; /* of an unpacked body that stays with its own API */
     bool searched;
+    bool small_talk; /* the search found the task to be a greeting or thanks */
     DroppedList dropped;
     Strings warnings;
 

@@ -164,6 +164,17 @@ test_small_talk_gets_nothing() {
     assert_eq docs/password.md "$(docs 'Hello, how do I reset my password?' -k 1 --abstain)"
 }
 
+test_a_greeting_is_not_to_be_answered_with_doubt() {
+    manual
+    docs 'Hi there!' --abstain
+    assert_eq 'Hi there!' "$(ctx-pack --no-policy -m gpt-4o -f user out)"
+    mv out stream
+    expect_error 5 'evidence is required' ctx-pack --no-policy -m gpt-4o --require-evidence stream
+    docs 'Hi, who won the cup?' --abstain
+    ctx-pack --no-policy -m gpt-4o -f user out >prompt
+    assert_has prompt 'No evidence was found'
+}
+
 test_a_misspelt_word_is_read_as_a_near_one() {
     manual
     for task in waranty warrnaty 'what does the warrenty cover'; do
@@ -224,6 +235,24 @@ test_a_request_that_went_wrong_becomes_a_case() {
     expect 1 ctx-eval case.yaml
     assert_has out f00d
     sed -i 's/At once \[chunk:f00d\]/I do not know/' case.yaml
+    expect 0 ctx-eval case.yaml
+}
+
+test_a_drafted_case_keeps_the_tool_loop() {
+    jq -n --argjson steps 12 --argjson lines 40 -f "$FIXTURES/requests/loop.jq" | ctx-unpack |
+        ctx-pack --budget 5000 >unpacked
+    ctx-instr "$FIXTURES/support/policy.yaml" --task 'Where is it?' |
+        ctx-retrieve --tools "$FIXTURES/support/tools.json" --all-tools | ctx-pack -m gpt-4o |
+        cat - <(echo '{"kind":"response","finish":"tool_calls","tool_calls":[{"id":"c","name":"get_order","arguments":{}}]}
+            {"kind":"turn","role":"tool","tool_call_id":"c","content":"In Lima."}') | ctx-pack -m gpt-4o >own
+    for log in unpacked own; do
+        ctx-eval --draft-cases $log >case.yaml
+        assert_lacks case.yaml 'history:'
+        jq -s '.[] | select(.kind == "turn") | .content' $log | tail -n 1 | sed 's/^/    - contains: /' >>case.yaml
+        expect 0 ctx-eval case.yaml
+    done
+    assert_lacks case.yaml 'response:'
+    echo '    - tool: [get_order, send_invoice, start_return, track_parcel]' >>case.yaml
     expect 0 ctx-eval case.yaml
 }
 

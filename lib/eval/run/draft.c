@@ -72,12 +72,32 @@ typedef struct {
     const char *advice;
 } Part;
 
+/* Where the conversation before the task ends. In an unpacked request the task is itself a turn,
+ * and in any other stream the tool loop starts after the first pack. */
+static const Record *history_end(const Context *context)
+{
+    const Record *end = NULL;
+    const Turn *turn = context->turns.items;
+    bool unpacked = stream_last(&context->stream, "body") != NULL;
+    LIST_EACH (record, &context->stream.records) {
+        if (str_equal(record->kind, pack_type.kind))
+            return end ? end : record;
+        if (!str_equal(record->kind, turn_type.kind))
+            continue;
+        if (unpacked && turn_is(turn, ROLE_USER) && !str_blank(turn_text(context->arena, turn)))
+            end = record;
+        turn++;
+    }
+    return end;
+}
+
 static void put_part(Buf *out, const Context *context, const Part *part, const char *indent)
 {
     bool opened = false;
+    const Record *end = str_equal(part->kind, turn_type.kind) ? history_end(context) : NULL;
     LIST_EACH (record, &context->stream.records) {
         const char *section = json_string(json_get(record->json, "section"));
-        if (str_equal(record->kind, pack_type.kind))
+        if (record == end || str_equal(record->kind, pack_type.kind))
             break;
         if (!str_equal(record->kind, part->kind) ||
             (part->section && !str_equal(section ? section : "rule", part->section)))
@@ -122,13 +142,36 @@ static bool put_policy(Buf *out, const Context *context, Error *err)
     return true;
 }
 
+/* The tool loop that led to the last request. */
+static void put_live(Buf *out, const Context *context)
+{
+    const Record *start = history_end(context),
+                 *end = stream_last(&context->stream, pack_type.kind);
+    bool opened = false;
+    for (const Record *record = start && end ? start + 1 : end; record && record < end; record++) {
+        bool is_response = str_equal(record->kind, response_type.kind);
+        if (!is_response && !str_equal(record->kind, turn_type.kind))
+            continue;
+        buf_add(out, opened ? "" : "    live:\n");
+        opened = true;
+        put_json(out, "      - ",
+                 with_fields(out->arena, record->json,
+                             is_response ? FIELDS("kind", "text", "tool_calls", "finish")
+                                         : FIELDS("kind", "role", "content", "tool_calls",
+                                                  "tool_call_id", "is_error")));
+    }
+    if (context->pack.compacted)
+        buf_add(out, "    options: {pack: [--compact]}\n");
+}
+
 static void put_context(Buf *out, const Context *context)
 {
     const Part parts[] = {
         {"evidence", "evidence", NULL,
          FIELDS("id", "doc", "source", "title", "updated_at", "authority", "tenant", "score",
                 "required", "text"),
-         "To test the search too, replace this with \"sources: [FOLDER]\"."},
+         "To test the search too, replace this with \"sources: [FOLDER]\", and add any trim or "
+         "abstain."},
         {"tools", "tool", NULL, FIELDS("name", "description", "parameters")},
         {"memory", "memory", NULL,
          FIELDS("id", "text", "key", "type", "source", "created_at", "pin")},
@@ -136,8 +179,13 @@ static void put_context(Buf *out, const Context *context)
     };
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         put_part(out, context, &parts[i], "    ");
+    /* They were chosen once already, so the case must not choose among them again. */
+    size_t tools = json_count(pack_ids(&context->pack, "tools"));
+    if (tools)
+        buf_format(out, "    max_tools: %zu\n", tools);
+    put_live(out, context);
     const Record *response = stream_last(&context->stream, response_type.kind);
-    if (response)
+    if (context->answered)
         put_json(
             out,
             "    # Take this out to ask the model again, with --call or --replay.\n    response: ",

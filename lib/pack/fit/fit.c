@@ -138,9 +138,9 @@ static bool fit_with_evidence(Packing *packing, Error *err)
     if (!evidence->items.count && required)
         return FAIL(err, STATUS_NO_EVIDENCE, "no_evidence", "evidence is required, and %s",
                     packing->searched ? "none was found" : "the stream has none");
-    /* An agent in the middle of its work is not to be told that it does not know. */
-    bool notes_absence =
-        packing->searched && !(packing->unpacked && packing->sections[REGION_LIVE].items.count);
+    /* "I do not know" is no answer to a greeting, nor from an agent in the middle of its work. */
+    bool notes_absence = packing->searched && !packing->small_talk &&
+                         !(packing->unpacked && packing->sections[REGION_LIVE].items.count);
     record->no_evidence = notes_absence && !evidence->items.count;
     if ((packing->settings->compact && !fit_turns(packing, err)) || !fit(packing, err))
         return false;

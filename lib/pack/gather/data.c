@@ -257,8 +257,9 @@ static bool add_chunk(Packing *packing, const Evidence *chunk, Map *refused, Err
 }
 
 /* A ctx-retrieve that only chose tools or attached files says so in its `end`. */
-static bool evidence_was_sought(const Stream *stream)
+static void note_searches(Packing *packing)
 {
+    const Stream *stream = packing->stream;
     size_t runs = 0, idle = 0;
     for (size_t i = 0; i < stream->records.count; i++) {
         const Record *record = &stream->records.items[i];
@@ -269,8 +270,9 @@ static bool evidence_was_sought(const Stream *stream)
         const Json *searched = json_get(record->json, "searched");
         runs += begins;
         idle += json_type(searched) == JSON_BOOL && !json_true(searched);
+        packing->small_talk |= json_true(json_get(record->json, "small_talk"));
     }
-    return runs > idle;
+    packing->searched = runs > idle;
 }
 
 bool gather_evidence(Packing *packing, Error *err)
@@ -283,6 +285,6 @@ bool gather_evidence(Packing *packing, Error *err)
         if (!add_chunk(packing, &all.items[i], &refused, err))
             return false;
     }
-    packing->searched = evidence_was_sought(packing->stream);
+    note_searches(packing);
     return gather_rank(packing, REGION_EVIDENCE, err);
 }
