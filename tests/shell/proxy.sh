@@ -432,4 +432,13 @@ test_a_stop_does_not_wait_for_ever() {
     wait_for test -e hung-up
 }
 
+test_the_upstream_may_end_in_v1() {
+    start_mock <<<'{"json": {}}'
+    start_proxy "$MOCK/v1/"
+    body openai | post 200 $CHAT
+    body openai | post 200 /chat/completions
+    get 200 /v1beta/models
+    assert_json mock.log 'map(.path) == ["/v1/chat/completions", "/v1/chat/completions", "/v1/v1beta/models"]'
+}
+
 run_tests

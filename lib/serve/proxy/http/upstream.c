@@ -144,12 +144,19 @@ static curl_socket_t open_socket(void *context, curlsocktype purpose, struct cur
     return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
 
+/* An SDK's base URL ends in /v1, so users give that to both the client and the proxy. */
+static const char *url_of(const Upstream *upstream, const Exchange *exchange)
+{
+    bool twice = str_ends(upstream->url, "/v1") && str_starts(exchange->target, "/v1/");
+    return str_format(exchange->arena, "%s%s", upstream->url,
+                      exchange->target + (twice ? strlen("/v1") : 0));
+}
+
 static void configure(Relay *relay, Span body)
 {
     const Exchange *exchange = relay->exchange;
     CURL *easy = relay->easy;
-    curl.easy_setopt(easy, CURLOPT_URL,
-                     str_format(exchange->arena, "%s%s", relay->upstream->url, exchange->target));
+    curl.easy_setopt(easy, CURLOPT_URL, url_of(relay->upstream, exchange));
     curl.easy_setopt(easy, CURLOPT_CUSTOMREQUEST, exchange->method);
     curl.easy_setopt(easy, CURLOPT_HTTPHEADER, relay->sent_headers);
     if (str_equal(exchange->method, "HEAD")) {
