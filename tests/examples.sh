@@ -4,7 +4,8 @@
 # In a literal block, a line that starts with "$ " is a command, which goes on after a line that
 # ends with "|" or "\", and in lines that start with "> ". The lines after it are its standard
 # output, in which "..." stands for anything; with no such lines, any output will do. It must
-# succeed. A page's commands run in order, in one shell, in a copy of fixtures/support.
+# succeed. A page's commands run in order, in one shell, in a copy of fixtures/support that
+# has fixtures/requests beside it.
 #
 # A block after the comment `.\" needs: TAG` runs only when that tag is asked for.
 
@@ -43,6 +44,7 @@ run_examples() {
     example_lines "$1" "${2-}" >"$TMPDIR/examples"
     grep -q '^\$ ' "$TMPDIR/examples" || fail "$1 has no such examples"
     cp -R "$FIXTURES/support/." .
+    ln -sfn "$FIXTURES/requests" ../requests
     while IFS= read -r line <&9; do
         if [ -n "$continued" ]; then
             command+=$'\n'$line

@@ -4,12 +4,60 @@
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=../examples.sh
 . "$ROOT/tests/examples.sh"
+# shellcheck source=../mock.sh
+. "$ROOT/tests/mock.sh"
+# shellcheck source=../proxy.sh
+. "$ROOT/tests/proxy.sh"
 
 for page in "$ROOT"/man/* "$ROOT/README.md"; do
     if example_lines "$page" '' | grep -q '^\$ '; then
         eval "test_examples_in_$(basename "$page")() { run_examples '$page'; }"
     fi
 done
+
+# run_the_readmes_proxy [OPTION...]: its two lines as written, but with a mock for the upstream and
+# on a free port. The agent sends request.json, which is over the budget.
+run_the_readmes_proxy() {
+    local proxy agent address
+    { read -ra proxy && read -r agent; } < <(grep -A1 '^ctx-proxy ' "$ROOT/README.md")
+    assert_eq 'ctx-proxy --upstream &' "${proxy[*]:0:2} ${proxy[-1]}"
+    address=$(ctx-proxy --help | sed -n 's/.*where to listen (default: \(.*\))/\1/p')
+    [[ $agent == *"=http://$address/"* ]] || fail "the agent does not call $address: $agent"
+    jq -n --argjson steps 20 --argjson lines 50 -f "$FIXTURES/requests/loop.jq" >request.json
+    cat >agent.py <<'END'
+import os, urllib.request
+url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
+request = urllib.request.Request(url, open("request.json", "rb").read(), {"Content-Type": "application/json"})
+print(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).read().decode())
+END
+    start_mock <<<'{"path": "/v1/chat/completions", "json": {"choices": [{"message": {"content": "Done."}}]}}'
+    start_proxy "$MOCK" "${proxy[@]:3:${#proxy[@]}-4}" "$@"
+    eval "${agent/"http://$address"/$PROXY}" >answer
+    stop_proxy
+}
+
+test_the_readmes_proxy_keeps_an_agent_within_its_budget() {
+    run_the_readmes_proxy
+    assert_has answer Done.
+    [ "$(ctx-tokens <request.json)" -gt 8000 ]
+    [ "$(jq -c .json mock.log | ctx-tokens)" -le 8000 ]
+    assert_json mock.log 'map(.path) == ["/v1/chat/completions"]'
+    assert_has mock.log 'old result removed'
+}
+
+test_the_proxys_log_shows_what_was_cut() {
+    run_the_readmes_proxy --log logs
+    run_examples "$ROOT/man/ctx-proxy.1" proxy-log
+}
+
+test_the_proxys_log_shows_what_was_sent() {
+    run_the_readmes_proxy --log logs --log-prompts
+    run_examples "$ROOT/man/ctx-proxy.1" proxy-prompts
+}
+
+test_no_word_of_a_page_is_read_as_a_macro() {
+    assert_no_output sed -nE '/^\.(Sh|Ss|It|Dq|Em|Sx|Sy)( .*)? (Ad|An|At|In)( |$)/p' "$ROOT"/man/*
+}
 
 # check_options PROGRAM
 check_options() {
