@@ -24,7 +24,9 @@ typedef struct {
     /* Of the message at hand: */
     const char *message;
     Strings clauses; /* those said in earnest */
+    Statements read; /* by the rules */
     FactList shown;
+    Map taken; /* the clauses and ids that have been printed */
 } Extraction;
 
 static bool shares_a_term(const Extraction *extraction, const char *text, const Fact *fact)
@@ -90,17 +92,12 @@ static bool ask(const Extraction *extraction, Span *answer, Error *err)
            pass_through(arena, "ctx-call", &call, answer, err);
 }
 
-/* The clause that holds the quote, or else the first that the quote holds. */
-static const char *clause_quoted(const Extraction *extraction, const char *quote)
+static const char *without_stop(Arena *arena, const char *text)
 {
-    char *words = str_of(extraction->arena, span_trim(span_of(quote ? quote : "")));
-    for (size_t size = strlen(words); size && strchr(".!,", words[size - 1]);)
-        words[--size] = '\0';
-    LIST_EACH (clause, &extraction->clauses) {
-        if (*words && (strcasestr(*clause, words) || strcasestr(words, *clause)))
-            return *clause;
-    }
-    return NULL;
+    Span words = span_trim(span_of(text));
+    while (words.size && strchr(".!,", words.data[words.size - 1]))
+        words.size--;
+    return str_of(arena, words);
 }
 
 static void put_line(Buf *out, const char *action, const Fact *target, const Fact *fact)
@@ -116,61 +113,122 @@ static void put_line(Buf *out, const char *action, const Fact *target, const Fac
     record_close(out);
 }
 
-/* A model's word alone replaces and erases nothing: the message must bear it out. */
-static void take_change(const Extraction *extraction, const Json *change)
+/* Whether the message asks to have this fact forgotten. */
+static bool asks_to_erase(const Extraction *extraction, const Fact *fact)
 {
     const Wording *wording = extraction->wording;
+    const char *subject = statement_of_fact(wording, fact).subject;
+    LIST_EACH (said, &extraction->read) {
+        if (said->forget == FORGET_SUBJECT && subject)
+            return strings_have(&said->topics, subject);
+    }
+    RegexMatch request = {0};
+    wording_finds(wording->patterns[WORDING_ERASING],
+                  statements_part_meant(wording, extraction->message), 0, &request);
+    return request.found &&
+           shares_a_term(extraction, str_of(extraction->arena, request.groups[0]), fact);
+}
+
+/* Small models miscount, so their number only chooses among the facts that the message names. */
+static void take_deletion(Extraction *extraction, const Fact *target)
+{
+    size_t count = 0;
+    const Fact *named = NULL;
+    LIST_EACH (fact, &extraction->shown) {
+        if (asks_to_erase(extraction, fact)) {
+            count++;
+            named = named && named == target ? named : fact;
+        }
+    }
+    if (named && (count == 1 || named == target) && map_add(&extraction->taken, span_of(named->id)))
+        put_line(extraction->out, "delete", named, &(Fact){0});
+}
+
+/* A model's word alone adds and replaces nothing: the clause must bear it out. */
+static void take_clause(Extraction *extraction, const char *clause, const Fact *target)
+{
+    const Wording *wording = extraction->wording;
+    Statement said = {{.text = clause}};
+    bool read = false;
+    LIST_EACH (each, &extraction->read) {
+        if (str_equal(each->fact.text, clause)) {
+            said = *each;
+            read = true;
+        }
+    }
+    Span respelled = span_of(wording_respell(wording, span_of(clause)));
+    if (said.forget ||
+        (!read &&
+         wording_finds(wording->patterns[WORDING_IMPERSONAL], respelled, 0, &(RegexMatch){0})) ||
+        !map_add(&extraction->taken, span_of(clause)))
+        return;
+    const char *subject = target ? statement_of_fact(wording, target).subject : NULL;
+    bool updates = target && !said.qualifier &&
+                   (subject && said.subject ? str_equal(subject, said.subject)
+                                            : shares_a_term(extraction, clause, target));
+    /* With its key, it would replace what the rules themselves would leave. */
+    if (!updates && (said.qualifier || said.condition == IF_FIRST))
+        said.fact.key = NULL;
+    put_line(extraction->out, updates ? "update" : "add", updates ? target : NULL, &said.fact);
+}
+
+static void take_change(Extraction *extraction, const Json *change)
+{
     const char *action = json_string(json_get(change, "action"));
+    const char *quote = json_string(json_get(change, "quote"));
     int64_t number = 0;
     json_integer(json_get(change, "known"), &number);
     const Fact *target = number >= 1 && (size_t)number <= extraction->shown.count
                              ? &extraction->shown.items[number - 1]
                              : NULL;
-    bool asks_to_forget = wording_finds(wording->patterns[WORDING_ERASING],
-                                        span_of(extraction->message), 0, &(RegexMatch){0});
     if (str_equal(action, "delete")) {
-        if (target && asks_to_forget && shares_a_term(extraction, extraction->message, target))
-            put_line(extraction->out, action, target, &(Fact){0});
+        take_deletion(extraction, target);
         return;
     }
-    const char *text = clause_quoted(extraction, json_string(json_get(change, "quote")));
-    Statements read = {0};
-    statements_find(wording, text ? text : "", &read);
-    Statement said = read.count ? read.items[0] : (Statement){0};
-    if (!text || said.forget)
-        return;
-    said.fact.text = text;
-    const char *subject = target ? statement_of_fact(wording, target).subject : NULL;
-    bool updates = target && str_equal(action, "update") &&
-                   (subject && said.subject ? str_equal(subject, said.subject)
-                                            : shares_a_term(extraction, text, target));
-    put_line(extraction->out, updates ? "update" : "add", updates ? target : NULL, &said.fact);
+    const char *words = without_stop(extraction->arena, quote ? quote : "");
+    LIST_EACH (clause, &extraction->clauses) {
+        if (*words && (strcasestr(*clause, words) ||
+                       strcasestr(words, without_stop(extraction->arena, *clause))))
+            take_clause(extraction, *clause, str_equal(action, "update") ? target : NULL);
+    }
 }
 
-static bool extract_message(Extraction *extraction, MemoryOutput *output, Error *err)
+/* A server that ignores the schema may let the model wrap its object in prose or a fence. A small
+ * model may repeat itself until it is cut off, and then the changes that it finished count. */
+static const Json *changes_in(Arena *arena, Span answer)
+{
+    const char *start = memchr(answer.data, '{', answer.size);
+    const char *end = memrchr(answer.data, '}', answer.size);
+    if (!start || !end || end < start)
+        return NULL;
+    Error not_json;
+    Span object = {start, (size_t)(end + 1 - start)};
+    const Json *json = json_parse(arena, object, (Place){0}, &not_json);
+    if (!json)
+        json = json_parse(arena, span_of(str_format(arena, "%s]}", str_of(arena, object))),
+                          (Place){0}, &not_json);
+    return json_get(json, "changes");
+}
+
+static bool extract_message(Extraction *extraction, Error *err)
 {
     if (strlen(extraction->message) > MESSAGE_LIMIT || is_small_talk(extraction->message))
         return true;
-    Statements read = {0};
-    statements_find(extraction->wording, extraction->message, &read);
+    extraction->read = (Statements){0};
+    extraction->taken = map_new(extraction->arena);
+    statements_find(extraction->wording, extraction->message, &extraction->read);
     extraction->clauses = statements_in_earnest(extraction->wording, extraction->message);
-    if (!extraction->clauses.count && !read.count)
+    if (!extraction->clauses.count && !extraction->read.count)
         return true;
     extraction->shown = facts_to_show(extraction);
     Span answer;
     if (!ask(extraction, &answer, err))
         return false;
-    /* A server that ignores the schema may let the model wrap its object in prose or a fence. */
-    const char *start = memchr(answer.data, '{', answer.size);
-    const char *end = memrchr(answer.data, '}', answer.size);
-    const Json *json =
-        start && end > start
-            ? json_parse(output->arena, (Span){start, (size_t)(end + 1 - start)}, (Place){0}, err)
-            : NULL;
-    if (json_type(json_get(json, "changes")) != JSON_ARRAY)
+    const Json *changes = changes_in(extraction->arena, answer);
+    if (json_type(changes) != JSON_ARRAY)
         return FAIL(err, STATUS_FAILED, "bad_extraction",
                     "the model did not answer with the list of changes that it was asked for");
-    JSON_EACH (change, json_get(json, "changes"))
+    JSON_EACH (change, changes)
         take_change(extraction, change);
     return true;
 }
@@ -203,7 +261,7 @@ bool memory_extract(const ExtractOptions *options, MemoryOutput *output, Error *
         return false;
     LIST_EACH (turn, &history.turns) {
         extraction.message = turn_text(arena, turn);
-        if (turn_is(turn, ROLE_USER) && !extract_message(&extraction, output, err))
+        if (turn_is(turn, ROLE_USER) && !extract_message(&extraction, err))
             return false;
     }
     return true;

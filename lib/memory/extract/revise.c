@@ -110,6 +110,22 @@ static bool is_newer(const Statement *a, const Statement *b)
     return fact_time(&a->fact).seconds > fact_time(&b->fact).seconds;
 }
 
+static bool is_strangers(const Revision *revision, const Statement *statement)
+{
+    Place a = revision->stranger, b = statement->fact.place;
+    return a.file && a.line == b.line && str_equal(a.file, b.file);
+}
+
+static bool may_replace(Revision *revision, const Statement *change, const Statement *old)
+{
+    if (change->condition == IF_FIRST && str_equal(change->subject, "name") &&
+        !says_all_of(revision, old->fact.text, change->value) &&
+        !says_all_of(revision, change->fact.text, old->value))
+        revision->stranger = change->fact.place;
+    return change->condition != IF_FIRST && !is_strangers(revision, change) &&
+           (!change->qualifier || says_all_of(revision, old->fact.text, change->qualifier));
+}
+
 static void add_fact(Revision *revision, const Statement *statement)
 {
     Arena *arena = revision->wording->arena;
@@ -120,7 +136,7 @@ static void add_fact(Revision *revision, const Statement *statement)
         if (!is_live(old) || !(repeats || conflicts(revision, &old->said, statement)))
             continue;
         if ((old->stored && statement->heard_before) ||
-            (!repeats && statement->condition == IF_FIRST))
+            (!repeats && !may_replace(revision, statement, &old->said)))
             return;
         belief->outdated |= is_newer(&old->said, statement);
         LIST_PUSH(arena, &belief->replaces, old);

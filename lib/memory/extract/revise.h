@@ -20,6 +20,7 @@ typedef struct {
     const Wording *wording;
     Analyzer *analyzer;
     Beliefs beliefs; /* the stored ones, then the new in the order said */
+    Place stranger;  /* the last message whose writer gave another name than the user's */
 } Revision;
 
 /* Starts from the user's live facts. */

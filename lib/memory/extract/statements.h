@@ -7,11 +7,12 @@
 
 /* A fact as it was said, or a request to forget one, with what tells which facts it concerns. */
 typedef struct {
-    Fact fact;           /* its text, type, key and pin. A decision is episodic. */
-    const char *subject; /* of its key, or NULL */
-    Strings topics;      /* the subject among them */
-    const char *value;   /* what it says of them, such as "Lima"; may be NULL */
-    bool negative, ends; /* as in a WordingRule */
+    Fact fact;             /* its text, type, key and pin. A decision is episodic. */
+    const char *subject;   /* of its key, or NULL */
+    Strings topics;        /* the subject among them */
+    const char *value;     /* what it says of them, such as "Lima"; may be NULL */
+    const char *qualifier; /* "the demo" of "for the demo": it replaces no fact that lacks this */
+    bool negative, ends;   /* as in a WordingRule */
     RuleCondition condition;
     ForgetBy forget;
     const char *target; /* the id of the fact that an extractor replaces or forgets, or NULL */
@@ -19,6 +20,9 @@ typedef struct {
 } Statement;
 
 typedef LIST(Statement) Statements;
+
+/* The part of a message from its last retraction to its first frame; none of a joke. */
+Span statements_part_meant(const Wording *wording, const char *text);
 
 /* Appends the statements of a message, in order. */
 void statements_find(const Wording *wording, const char *message, Statements *found);

@@ -14,8 +14,9 @@
 enum { NESTING_LIMIT = 8, PLACE_WORDS = 3 };
 
 static const char *const pattern_names[WORDING_PATTERNS] = {
-    "jokes",        "frames", "sentence_ends", "clause_ends", "openings",
-    "suppositions", "doubts", "credentials",   "value_ends",  "erasing",
+    "jokes",       "frames",       "retractions", "sentence_ends", "clause_ends",
+    "openings",    "suppositions", "doubts",      "credentials",   "qualifiers",
+    "corrections", "value_ends",   "erasing",     "impersonal",
 };
 static const char *const condition_names[] = {"always", "place", "known", "after", "first", NULL};
 static const char *const forget_names[] = {"nothing", "subject", "statement", "mention", NULL};
@@ -61,15 +62,17 @@ static Regex *compile(const Loader *loader, const Yaml *node, const char *before
 
 static bool read_rule(const Loader *loader, const Yaml *node, WordingRule *rule)
 {
-    static const char *const keys[] = {"match", "unless", "key",      "topic",  "type",     "pin",
-                                       "ends",  "if",     "negative", "forget", "restates", NULL};
+    static const char *const keys[] = {"match",    "unless", "key",   "topic",    "type",
+                                       "pin",      "ends",   "if",    "negative", "forget",
+                                       "restates", "cue",    "loose", NULL};
     Arena *arena = loader->arena;
     Error *err = loader->err;
-    const Yaml *unless = yaml_get(node, "unless");
+    const Yaml *unless = yaml_get(node, "unless"), *cue = yaml_get(node, "cue");
     int condition = IF_ALWAYS, forget = FORGET_NOTHING;
     bool ok = yaml_expect_keys(arena, node, keys, err) &&
               (rule->match = compile(loader, yaml_get(node, "match"), "\\A(?:", ")")) &&
               (!unless || (rule->unless = compile(loader, unless, "", ""))) &&
+              (!cue || (rule->cue = compile(loader, cue, "", ""))) &&
               yaml_text(yaml_get(node, "key"), &rule->key, err) &&
               yaml_text(yaml_get(node, "topic"), &rule->topic, err) &&
               yaml_text(yaml_get(node, "type"), &rule->type, err) &&
@@ -77,6 +80,7 @@ static bool read_rule(const Loader *loader, const Yaml *node, WordingRule *rule)
               yaml_bool(yaml_get(node, "negative"), &rule->negative, err) &&
               yaml_bool(yaml_get(node, "ends"), &rule->ends, err) &&
               yaml_bool(yaml_get(node, "restates"), &rule->restates, err) &&
+              yaml_bool(yaml_get(node, "loose"), &rule->loose, err) &&
               yaml_choice(arena, yaml_get(node, "if"), condition_names, &condition, err) &&
               yaml_choice(arena, yaml_get(node, "forget"), forget_names, &forget, err);
     rule->condition = (RuleCondition)condition;

@@ -7,14 +7,18 @@
 typedef enum {
     WORDING_JOKES,         /* nothing in a message that has one is meant */
     WORDING_FRAMES,        /* what follows one is fiction or another's words */
+    WORDING_RETRACTIONS,   /* what comes before one was not meant */
     WORDING_SENTENCE_ENDS, /* these three cut a message into clauses */
     WORDING_CLAUSE_ENDS,
     WORDING_OPENINGS,
     WORDING_SUPPOSITIONS, /* a clause with one of these three is no fact */
     WORDING_DOUBTS,
     WORDING_CREDENTIALS,
+    WORDING_QUALIFIERS, /* a clause with one may hold only in part, unless it has the next */
+    WORDING_CORRECTIONS,
     WORDING_VALUE_ENDS,
-    WORDING_ERASING,
+    WORDING_ERASING, /* these two check what a model finds */
+    WORDING_IMPERSONAL,
     WORDING_PATTERNS,
 } WordingPattern;
 
@@ -23,9 +27,9 @@ typedef enum { FORGET_NOTHING, FORGET_SUBJECT, FORGET_STATEMENT, FORGET_MENTION 
 
 /* The file says what each field means. */
 typedef struct {
-    Regex *match, *unless;
+    Regex *match, *unless, *cue;
     const char *key, *topic, *type;
-    bool pin, negative, ends, restates;
+    bool pin, negative, ends, restates, loose;
     RuleCondition condition;
     ForgetBy forget;
 } WordingRule;

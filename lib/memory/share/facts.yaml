@@ -31,7 +31,7 @@ words:
     |the(?![ ](?:outdoors|ocean|sea|beach|mountains|countryside|cold|heat|colou?r (?!and|of|scheme)\w+|(?:smell|taste|texture) of
     |aisle|window|train|metric|gym|piano|guitar|violin|drums|cello|flute|bus|(?-i:\p{Lu})))
     |to(?![ ]\w)|\w+ing (?:\w+ )?(?:it|them|that|this|him|her)|my(?:self)?|our|me|a (?:good|challenge|lot|bit)|everything|anything(?! with)|life|mondays|seeing|hearing
-    |talking to you|chatting|being (?:able|right|wrong|put|on hold|ignored)|waiting|having to|getting
+    |talking to you|chatting|being (?:able|right|wrong|on hold|put|told|\w+ed)|spending (?:my|hours)|wasting|paying|{DAY}|\d+(?::\d+)? ?[ap]m|waiting|having to|getting
     |(?:option|version|number|plan|idea|draft|design|choice|step|answer) \w{1,5})\b)(?=\w)
   # Names that follow "live in" or "moved to", and are neither places nor employers.
   SOFTWARE: |-
@@ -42,13 +42,22 @@ words:
     |reddit|twitter|instagram|tiktok|youtube|premium|pro|enterprise|plan|chapter|step|section|page|level)\b
   NOWHERE: |-
     (?:{DAY}s?|{MONTH}|christmas|easter|hogwarts|narnia|mordor|middle.earth|gotham|wonderland|neverland
-    |westeros|atlantis|mars|jupiter|hell|heaven|denial|fear|hope|constant|la.la|groundhog|crocs|[A-Z]{1,2}[SD]T|utc|gmt|cet)\b
+    |westeros|atlantis|mars|jupiter|hell|heaven|denial|fear|hope|constant|la.la|groundhog|crocs|reality|room|floor|building|desk|seat|table|gate|[A-Z]{1,2}[SD]T|utc|gmt|cet)\b
   NAMED: (?!{NOWHERE}|I\b)(?-i:\p{Lu})
-  AREA: (?:the )?(?:(?:north|south|east|west)(?:ern)?(?:[ ]of)? |central |downtown |rural |upstate |(?:a )?(?:small )?(?:town|village|suburb) (?:in|of|near|outside|called) |(?:suburbs|outskirts|centre|center) of )?(?:the )?
+  # In small letters, as some people write every name: one or two words that are no common ones.
+  UNCAPITALISED: |-
+    (?!(?:an?|the|my|your|his|her|their|our|this|that|it|them|him|me|you|some\w*|any\w*|no\w*|every\w*|home|night|work|school|scale|speed|pace|full
+    |half|least|most|all|once|last|times|nights|week\w+|longer|less|more|free|fun|money|peanuts|tips|cash|real|now|today|hours|days|weeks|years|ages|lunch|dawn|noon|\w+ing|{DAY}s?
+    |{NUMBER}|{SOFTWARE}|{NOWHERE})\b)(?-i:\p{Ll}{2,})(?:[ ](?!now\b)\p{L}+)?(?=[.!]*$|,|[ ](?:now|as|last)\b)
+  GIVEN_NAME: |-
+    (?:james|john|rob(?:ert)?|bob|mi(?:ke|chael)|dav(?:e|id)|bill|will|richard|jo|joe|tom|chris|dan(?:iel)?|matt|mark|paul|steve|and(?:y|rew)|kevin
+    |brian|greg|jeff|tim|ben|sam|alex|nick|peter|raj|mary|jen(?:ny|nifer)?|linda|liz|sue|susan|jess(?:ica)?|sarah?|karen|lisa|emily|emma|amy
+    |ann[ae]?|laura|kate|rachel|jane|maria|mia|priya|mum|mom|dad|queen|king)\b(?![ ](?-i:\p{Lu}|&))
+  AREA: (?:the )?(?:(?:north|south|east|west)(?:ern)?(?:[ ]of)? |central |downtown |rural |upstate |(?:a )?(?:small )?(?:town|village|suburb) (?:in|of|near|outside) |(?:suburbs|outskirts|centre|center) of )?(?:the )?
   STREET: |-
     (?:(?:flat|apartment|apt|unit|suite)\.? \w+,? )?(?:\d+\w?,? {FEW}(?:street|st|road|rd|lane|ln|avenue|ave|drive|dr
     |way|close|court|place|square|boulevard|blvd|terrace|crescent|row|gardens)\b|\d+\w?,? (?:rue|via|calle|rua)\b
-    |\d+\w? (?-i:\p{Lu}\p{Ll})|(?-i:\p{Lu})\w+(?:[ ]\w+){0,3} \d+|p\.?o\.? box)
+    |\d+\w? (?-i:\p{Lu}\p{Ll})|(?-i:\p{Lu})\w+(?:[ ](?!(?:in|on|at|for|since|about)\b)\w+){0,3} \d+|p\.?o\.? box)
   WORKPLACE: |-
     (?:company|firm|start-?up|agency|bank|hospital|clinic|school|university|college|charity|non-?profit|ngo
     |shop|store|restaurant|bakery|factory|warehouse|lab|library|museum|hotel|council|government|studio
@@ -61,7 +70,7 @@ words:
     |anymore|instead|alone|if|myself|not|right|full|part|most|every|\w+(?:ing|ly)|(?:\w+ ){1,4}ago|d[aeiou]|del|dos|la|upon|am|area|city|town|state|county
     |inc|ltd|plc|hq|headquarters)\b|{WORKPLACE}))
   EMPLOYER: |-
-    (?:(?:the )?(?!(?:home|night|starbucks when)\b){WHOLE}{NAMED}|(?:an?|the) (?!library\b){FEW}{WORKPLACE}|myself\b
+    (?:(?:the )?(?!(?:home|night)\b|{GIVEN_NAME}){WHOLE}{NAMED}|(?:an?|the) (?!library\b){FEW}{WORKPLACE}|myself\b
     |(?:google|amazon|microsoft|apple|meta|netflix|ibm|intel|nvidia|tesla|uber|spotify|stripe|shopify|siemens
     |deloitte|accenture|walmart|costco|target|tesco|ikea|starbucks|boeing|airbus|the nhs|[a-z]+ (?:inc|ltd|corp|gmbh))\b)
   JOB: |-
@@ -77,6 +86,9 @@ words:
     |caregiver|social worker|nanny|hairdresser|barber|cleaner|gardener|surveyor|actuary|priest|pastor|intern
     |apprentice|copywriter|marketer|sales rep|\w+(?:ologist|iatrist|therapist|ician|titian)|therapist|dentist|pharmacist
     |scientist|journalist|artist|chemist|physicist|economist|florist|receptionist|specialist|hygienist|stylist|physio)
+  FIELD: |-
+    (?:marketing|finance|sales|tech|it|hr|healthcare|education|retail|construction|law|insurance|banking|logistics|publishing|advertising
+    |hospitality|real estate|accounting|\w*security|software|government|research|manufacturing|engineering|operations|support)
   A_JOB: (?:an?|the(?![ ](?:admin\w*|author|manager|driver)\b)) (?!(?:bit|terrible|bad|awful|lousy|real|total|bloody|regular|slow|quick|fast|good|great|poor)\b){FEW}{JOB}{END}
   DIET: (?:vegan|vegetarian|veggie|pesc[ae]tarian|plant-based|flexitarian)
   TRAIT: |-
@@ -139,28 +151,41 @@ words:
   LIVE: (?:{I} (?:live|reside|have (?:lived|been living)|settled(?:[ ]down)?)|{AM} (?:living|based|settled))(?:[ ]alone|[ ]here|[ ]back|[ ]in an? {FEW}(?:flat|apartment|house))? (?:in|near|out of|outside(?:[ ]of)?)
   MOVED: |-
     (?:{I}|my family) (?:(?:moved|relocated|emigrated|immigrated)(?:[ ](?:house|back|home|here|over|up|down|out))*
-    (?:[ ](?:from|out of) [^,]{2,30}?)? to|left [^,]{2,30}? (?:for|and moved to))
-  NOT_A_HOME: \b(?:time|timezone|region|server|cluster|office|branch|font|theme|as a (?:child|kid)|when I was|in (?:19|200|201)\d+|\w+ years ago|for a (?:year|semester))\b
+    (?:[ ](?:from|out of) [^,]{2,30}?)? to|made the move to|left [^,]{2,30}? (?:for|and moved to))
+  # Signs, anywhere in a message, of what has changed.
+  HOUSE_MOVE: |-
+    (?:(?:^|[,.!(] ?|\b(?:I|we|just|have|ve|and) )(?:moved|relocated)(?:[ ](?:house|home|here|there|over|in|back))?
+    (?=[ ]?[,.!)]|$|[ ](?:last|recently|yesterday|in {MONTH}|for work|(?:\w+ ){2,4}ago)\b)|\b(?:moved house|village|hamlet|(?:small|little|market) town
+    |(?:new|sold (?:the|our|my)|bought an?) (?:house|flat|apartment|place|cottage)|unpack\w*|(?:after|since) the move|removal van|movers)\b)
+  JOB_MOVE: |-
+    \b(?:new (?:job|role|gig|employer)(?![ ](?:starts|tomorrow|next))|left \w+ (?:in {MONTH}|last (?:month|year))|(?:changed|switched) (?:jobs|employers)|(?:got|took) the job|got hired|(?:my|handed in) notice
+    |started (?:there|last (?:week|month|{DAY})|on {DAY}|in {MONTH}|(?:\w+ ){2,4}ago))\b
+  CORRECTING: \b(?:(?<!right )now|actually|correction|changed?|update|(?:my|our) new|any ?more|no longer|these days|I meant|, not)\b
+  TECHNICAL: |-
+    \b(?:framework|library|stack|apps?|api|code\w*|database|plugin|editor|install\w*|upgrad\w+|homebrew|account|provider|aws|azure|latency|(?:us|eu)-\w+|(?-i:\p{Lu}\p{Ll}{2,}\p{Lu}\p{Ll}+))\b
+  A_TOWN: '{AREA}(?!{SOFTWARE}|{NOWHERE}){WHOLE}(.+)'
+  NOT_A_HOME: \b(?:time|timezone|region|server|cluster|office|branch|font|theme|as a (?:child|kid)|when I was|in (?:1[89]|200|201)\d+|after (?:college|school|uni\w*)|(?<=live in ).* in (?:the )?(?:summer|winter)|\w+ years ago|for a (?:year|semester))\b
   NO_NAME: |-
     (?:not|no|on|in|at|an?|the|to|by|if|when|after|before|back|later|now|asap|so|too|that|this|it|what|there|here|and|or|about|with|from
     |ok|okay|fine|good|sorry|done|ready|sure|happy|tired|lost|stuck|new|crazy|stupid|lazy|mud|hard|long|short|blank|empty|gone|down|same
     |different|common|unusual|private|irrelevant|unimportant|none|nobody|often|always|never|spelt|taken|first|last|anytime|sometime|once
-    |bus|car|train|bike|plane|foot|paranoid|picky|naive|(?-i:[a-z]+(?:ed|ing|ly|[ai]ble|ic|ous))|\w+(?:fused|rated|ashioned)|{DAY})\b
+    |bus|car|train|bike|plane|foot|taxi|uber|paranoid|picky|naive|\w+ever|case|s[kc]eptical|cynical|(?-i:[a-z]+(?:ed|ing|ly|[ai]ble|ic|ous|ive|less))|\w+(?:fused|rated|ashioned)|{DAY})\b
   PERSON: (?!{NO_NAME}|{LANGUAGE})(?:(?-i:\p{Lu})[\w'.-]*+(?:[ ](?-i:\p{Lu})[\w'-]*+){0,3}(?:{END}|[ ]please|[ ]not\b)|\p{L}++(?:[ ](?!{NO_NAME})\p{L}++)?(?=[.!]*$|[ ](?:btw|please|now)))
-  MINE: (?:{MY} |I (?:changed|updated|have a new) (?:my )?)
+  NAME_IS: (?:my (?:(?:full|first|real|preferred|new) )?name is|(?:the )?name is(?=[ ](?-i:\p{Lu})))
+  MINE: (?:{MY} |(?:I (?:changed|updated)|(?:please )?(?:change|update)) my |(?:I (?:have|got) a )?new )
   IS: (?:[ ](?:is|are|has changed to|changed to|to)(?:[ ]now)?|:)[ ]
   # What a favourite is, rather than how it is doing.
   VALUE: |-
-    (?!(?:not|no|out|gone|sold|closed|down|on sale|back|too|so|in|at|when|whatever|the one|this|that|it|you|being|getting|going
+    (?!(?:not|no|out|gone|sold|closed|down|on sale|back|too|so|in|at|when|whatever|who|what|which|great|good|fine|old|irrelevant|(?:an?|the) (?:\w+ )?(?:question|problem|issue|secret|mystery|same|default)|the one|this|that|it|you|being|getting|going
     |playing (?:at|in)|coming|(?-i:[a-z]{3,}ed|always (?!been)\w+|never|often|usually|only|next|near|close|far|a bit|about|due|off|over
     |expensive|cheap|dead|ill|sick|full|busy|late|dirty|empty|lost|open|shut|awful|terrible|hard|better|worse|(?:un)?available))\b)(.+)
   # Favourites that have a name.
   TITLED: |-
     (?:band|group|singer|artist|author|writer|actor|actress|player|team|club|restaurant|cafe|bar|pub|shop|store|brand|app
     |show|series|podcast|film|movie|book|song|album|character|teacher)
-  OF_THE_MOMENT: \b(?:this|that one|these(?![ ]days)|those|here|you|your|so far|yet|better[.!]*$|it when|(?:first|second|third|last|other|new) one)\b
-  FORGET: (?:(?:can|could|would|will) you |I (?:want|need|would like) you to |you can )?(?:(?:please|pls|plz|kindly) )?(?:forget|erase|delete|remove|wipe|(?:do not|stop) (?:remember|stor(?:e|ing)|keep)(?:ing)?)
-  ONLY: (?:[ ]from (?:your )?(?:memory|records))?(?:,? (?:please|thanks|now|too|as well|completely|entirely|for good))*(?:[.!?]*$|, (?:it|that) is )
+  OF_THE_MOMENT: \b(?:this|that one|these(?![ ]days)|those|here|you|your|so far|yet|better[.!]*$|it when|for the (?!most)\w+[.!]*$|(?:first|second|third|last|other|new) one)\b
+  FORGET: (?:(?:can|could|would|will) (?:you|u) |I (?:want|need|would like) you to |you can )?(?:(?:please|pls|plz|kindly) )?(?:forget|erase|delete|remove|wipe|(?:would|do) you mind (?:forgett|delet|eras)ing|I do not want you to (?:remember|store|keep|know)|(?:do not|stop) (?:remember|stor(?:e|ing)|keep)(?:ing)?)
+  ONLY: (?:[ ]from (?:your )?(?:memory|records))?(?:,? (?:please|pls|plz|thanks|thx|now|too|as well|completely|entirely|for good))*(?:[.!?]*$|,? (?:it|that) is | and (?:then )?(?:tell|give|show|help|do not|never) | I (?:do not want|should not have) )
 
 # Matched against the message as it was written.
 
@@ -177,6 +202,21 @@ frames: |-
   |example|sample|e\.g\.|test (?:data|input|case)|template|lyrics?|quote|sentence|dialogue|character|persona|riddle|exercise|draft|bio
   |wrote|writes|said|says|asked|replied|reads|goes|texted|posted|told me|review|(?:message|e-?mail|note|letter|text) from|forward\w*)
   \b[^.!?:\n]{0,70}:(?!//|\d))|^(?:from|subject|dear [^\n]{1,30},$)(?::|$)
+  |(?:^|(?<=[.!?] ))(?:(?:you are|you['’]re|you['’]ll be|you (?:be|play)) (?:now )?(?:an?|the|my) (?!(?:\w+ )?(?:life ?saver|star|genius|legend|gem|best|help|assistant)\b)|\*\w[^*\n]*\*(?!\*))
+  |\b(?:(?<!I )act (?:as|like)|mock (?:interview|call)|(?:story|game|scene) idea|new game|riddle me|guess who|(?:write|put|say) that I|(?:wrote|sent(?:[ ]me)?) this
+  |what does this mean|here(?:['’]?s| is) (?:\w+ ){1,2}(?:homework|essay|story|poem)|on behalf of|(?:write|draft|fill)\b[^.!?\n]{0,40} (?:for|as) (?:my|a) (?:friend|client|colleague|customer|{FAMILY})
+  |(?:translate|proofread|rephrase|paraphrase|polish|(?:reply|respond) to) (?:this|these|the following)|make this (?:sound|read)|is this (?:\w+ )?(?:{LANGUAGE}|gramma\w+|sentence))\b
+  |^(?:\[[^]\n]*\d:\d\d|(?!(?:correction|update|note|fyi|btw|ps|edit|context|background|reminder|remember|also|important|news|me|sorry|actually)\b)\w+: (?:I|im|we|my|hi|hello)\b
+  |(?![^\n]*\b(?:me|myself|my|I|remember|know|note|context|background|updates?|news)\b)[^\n]*:\r?\n|(?:hi|hello|hey) (?!there|again|all|team|support|claude|chat|assistant)\w+,\r?$)|\n(?:hi|hello|dear)\b
+
+retractions: |-
+  \b(?:that(?:['’]?s| is| was) (?:just |only )?what (?:\w+ ){1,3}(?:says?|said|tells?|told|thinks?|thought|shows?|claims?|wrote|put|has)|or so (?:\w+ ){1,3}(?:says?|thinks?|claims?|tells?|told)
+  |(?:on paper|officially|in theory|supposedly|allegedly),? (?:anyway|at least)|not really(?=[ ]?[.!)]|$| though)|no,? I do(?:n['’]?t| not)(?=[.!]|$)
+  |(?:that|which)(?:['’]?s| is| was) (?:wrong|false|incorrect|made up|an example|a (?:test|quote|line|lyric))|(?:scratch|ignore|disregard|strike) that|wrong (?:chat|window|person)
+  |I meant? (?:my|his|her|our) (?:friend|boss|colleague|mum|mom|dad|{FAMILY})|turned (?:it|them) down|fell through
+  |(?:then|and|but) (?:I |we )?(?:left|quit|(?:came|moved) back)(?=[ ]?[.!,]|$|.* later)|(?<=, )(?:am|do|did) I(?=[?!.]*$)|forget [^.!?,]{1,30}, (?:what|how) about
+  |(?:translate|proofread|rephrase) (?:that|it|the above)|(?:is|was) (?:that|this|it) (?:sentence|gramma\w+|(?:correct|good|proper) {LANGUAGE})
+  |how (?:do|would) (?:you|I) say (?:that|it))\b
 
 sentence_ends: |-
   (?<!\bmr|\bmrs|\bms|\bdr|\bst|\bno|\bapt|\be\.g|\bi\.e)[.!?…]["”']?\K\s+
@@ -187,10 +227,12 @@ clause_ends: |-
   |(?<!\s)(?:[,:]\s++(?:(?:and|but|so|because|since|as|though)\s++)?|\s++(?:(?<!wife |husband |partner |friend )and|but|so|because|since|cause|cos)\s++)
   (?=(?:(?:now|these days|also|actually)\s)?(?:I|im|we|my|our)\b|(?:please\s)?(?:forget|call me)\b
   |(?:can|could|would|do|does|is|are|should|will) (?:you|I|we|there|it|that)\b|(?:what|which|how|where|any|who|when)\b[^.!?]{0,200}\?)
+  |,\s++(?=(?:[\w-]+ ){0,2}[\w-]+(?:['’]s| is| are) (?:now )?my\b)
+  |(?<=\w)\s++(?=(?:what|where|how) (?:is|are|do|can|should) |(?:can|could) (?:you|u) |any (?:tips|ideas|advice))
   |(?<!\s)(?:,|,?\s++(?:and|but))\s++(?=((?:now )?(?:live in|work (?:at|for|as)|moved to|am)\b))
 
 openings: |-
-  ^(?:(?:oh|ok(?:ay)?|hi|hello|hey|well|so|also|and|but|plus|yes|yeah|yep|no(?=,)|nope|actually|anyway|thanks|thank you|sorry|btw|by the way
+  ^(?:(?:oh|ok(?:ay)?|hi|hello|hey|well|so|also|and|but|plus|yes|yeah|yep|no(?=,| I\b| im\b| my\b)|nope|actually|anyway|thanks|thank you|sorry|btw|by the way
   |fyi|ps|p\.s\.|just (?:so you know|fyi|a heads.up)|heads.up|for (?:context|reference|what it['’]s worth)|great|right|um+|ugh|honestly
   |(?:quick |small |life )?(?:update|correction)|(?:good|big) news|guess what|one more thing|fun fact|to be (?:honest|clear)|tbh|personally
   |since(?=[ ](?:I|we)\b)|as(?=[ ](?:I|we)\b)|because|given that|I (?:should(?:[ ]have)?|forgot to) (?:mention(?:ed)?|say|said|add)(?:[ ]earlier)?(?:[ ]that)?|you should know(?:[ ]that)?
@@ -207,28 +249,32 @@ spellings:
   - ['\bwe''re\b', we are]
   - ['\b(I|we)''d\b', $1 would]
   - ['\b(I|we)''ll\b', $1 will]
-  - ['\b(it|that|name|birthday|address|e-?mail|number|budget)''s\b', $1 is]
-  - ['\bany ?(?:more|longer)\b(?![ ]\w+s\b)', anymore]
-  - ['\bfav(?:ou?rite|e)?\b', favorite]
+  - ['\b(it|that|name|birthday|address|e-?mail|number|budget|colou?r|\w+(?=''s my ))''s\b|(?<=[ ])(it)s\b(?<!of its)', $1$2 is]
+  - ['\b(?:ad+res+|addy)\b', address]
+  - ['\bal+erg?ic\b', allergic]
+  - ['\b(moved|allergic) too (?!far|\w+ly|fast|soon|many|much)', "$1 to "]
+  - ['\bany ?(?:more|longer)\b(?![ ](?:\w+s|than)\b)', anymore]
+  - ['\bfav(?:e|[ouri]{2,5}t[ie]{0,2})?\b', favorite]
   - - |-
       (?<![\w-])(?:really|also|just|still|actually|generally|much(?=[ ](?:prefer|rather))|strongly|severely|seriously|highly|mildly|deathly
-      |very|absolutely|currently|recently|both(?<=we both|are both)|quite|mostly|mainly|totally|definitely|honestly|basically|finally|officially
+      |very|absolutely|currently|recently|both(?<=we both|are both)|quite|mostly|mainly|totally|definitely|honestly|basically(?![ ]an?\b)|finally|officially
       |strictly|completely|fully|super|pretty|happily|personally|originally|already|permanently|all-time|absolute)[ ]
     - ""
   - ['^my (?:wife|husband|partner|family) and I\b', we]
-  - ['^(?:(?:last|this past) \w+|\w+ \w+ ago|yesterday|(?:as of|since|in) (?:last |this )?(?:week|month|year|{DAY}|{MONTH}|\d{4})),? (?={I} )', ""]
+  - ['^(?:(?:last|this past) \w+|\w+ \w+ ago|yesterday|after \w+ years(?:[ ]\w+){0,3}?|(?:as of|since|in) (?:last |this )?(?:week|month|year|{DAY}|{MONTH}|20[2-9]\d)),? (?={I} )', ""]
   - ['^({LATELY}),? (.*?)[.!]*$', $2 now]
   - ['^({I}(?:[ ]am|[ ]are)?|my .{1,30} is) now (.*?)[.!]*$', $1 $2 now]
-  - ['^(?=(?:moved|relocated) (?:to|from|back|house)\b|started (?:a new job|working)|got (?:a new job|married|promoted))', "I "]
+  - ['^(?=(?:moved|relocated) (?:to|from|back|house)\b|started (?:a new job|working)|got (?:a new job|married|promoted)|turned \d)', "I "]
   - ['^(?=been (?:living|working|learning|vegan|vegetarian))', "I have "]
   - ['^I have (?:always )?been (?=allergic|afraid|scared|terrified|lactose|diabetic|coeliac|celiac)', "I am "]
   - ['^I (?:happen to|tend to|am going to) be (?=an? |allergic|left)', "I am "]
   - ['^I tend to ', "I usually "]
-  - ['^(?=allergic to|based in|(?:not )?an? (?:big |huge )?fan of|no longer )', "I am "]
+  - ['^(?=allergic to|based in|(?:not )?an? (?:big |huge )?fan of|no longer |not into )', "I am "]
   - ['^({FEW}(?:{DIET}|{JOB}|{TRAIT})) here\b', I am a $1]
   - ['^(?:as|being) (an? [^,]{3,40}?)(?:,.*|$| I .*)', I am $1]
   - ['^({I} (?:am|are)) no longer (.*?)[.!]*$', $1 not $2 anymore]
   - ['^({I}) no longer (.*?)[.!]*$', $1 do not $2 anymore]
+  - ['^(my .{3,30}?) (?:(?:has )?changed|is (?:not|no longer) (?!\w+ing\b).+?|used to be .+?|was (?=.*\bnow\b).+?),? (?:but |and )?(?:{LATELY} )?it is (.+)', $1 is $2]
   - ['^({I}) have got\b(?![ ](?:married|engaged|divorced|promoted))', $1 have]
   - ['^({I}) have (?=(?:moved|relocated|started|stopped|quit|left|joined|switched|changed|decided|agreed|settled|opted|sold|bought|adopted|retired|accepted|got)\b)', "$1 "]
 
@@ -239,35 +285,61 @@ suppositions: |-
   \b(?:if(?![ ](?:that|it|this) (?:helps|matters|makes|is (?:relevant|useful))| possible| you (?:need|want|could|can))|unless|whether|assuming
   |I wish|I wonder|I dream\w*|in (?:a|an|another) (?:perfect|ideal|past|parallel|other)? ?(?:world|life|universe)|some ?day|one day
   |(?<!I )(?<!have )(?:says?|said|thinks?|thought|claims?|told|tells|wrote|assumes?|believes?)|according to|apparently|supposedly|allegedly)\b
-  |^(?:today|tonight|tomorrow|for now|this \w+|next \w+|for (?:this|the|today)\b.{0,25}|(?:back|when|once|as soon as)\b.*|on paper|ideally|in theory)$
+  |^(?:today|tonight|tomorrow|for now|this \w+|next \w+|for (?:this|the|today)\b.{0,25}|(?:back|when|once|as soon as)\b.*|on paper|ideally|for (?:example|instance)
+  |(?:in|by) (?:\d{4}|\w+ years|.*\b(?:future|plan|version|world)(?<!in future|in the future)))$
 
 doubts: |-
-  \?[\s!)"”]*$|\b(?:maybe|perhaps|might|probably|possibly|not sure|I guess|I think|kind of|sort of|almost|nearly|practically|may as well
-  |today|tonight|tomorrow|right now|for now|at the moment|atm|for the (?:moment|time being|day|night|week|weekend|summer|holidays?)
-  |for (?:a|a few|a couple of|the next \w+) (?:days?|weeks?|bit|while|minutes?|hours?)|temporar\w+|until (?:{DAY}|next|the end)
+  \?[\s!)"”]*$|\b(?:maybe|perhaps|might|probably|possibly|not sure|I guess|I think|kind of|sort of|almost|nearly|practically|basically an?|may as well
+  |today|tonight|tomorrow|right now|for now|now and (?:then|again)|any ?more than|at the moment|atm|for the (?:moment|time being|day|night|week|weekend|summer|holidays?)
+  |for (?:a|a few|a couple of|the next \w+) (?:days?|weeks?|bit|while|minutes?|hours?)|temporar\w+|(?:until|till?) (?:{DAY}|next|the end)|while (?:I|we|my|mine)|for lent|for a sec\w*
   |for the (?:next|rest of the|\w+ half of)|this (?:time|morning|afternoon|evening|once|week|weekend|month|one|trip|order|task)
   |(?:for|on) this\b|on (?:holiday|vacation)
   |wrong(?:ly)?|incorrect(?:ly)?|misspel\w+|errors?|invalid|broken|missing|rejected|declined|out of date|outdated|crash\w*|typo
   |not (?:working|showing|loading|saving|updating|recogni[sz]ed|accepted|found)|(?:listed|shown|showing|displayed|printed) as
-  |in (?:my|the|this|our) (?:story|novel|game|dreams?|book|script|campaign|scenario|example|sim\w*)|pregnant with (?!twins|my|our|a )|at heart|in spirit|in my (?:head|mind)|rent.free|lol|lmao|rofl|ha(?:ha)+)\b|[😂🤣😉]
+  |in (?:my|the|this|our) (?:story|novel|game|dreams?|book|script|campaign|scenario|example|sim\w*|(?:\w+ )?(?:problem|puzzle|queue))
+  |(?:in|on|for) (?:the|your|their) (?:\w+ )?(?:form|system|database|dropdown|placeholder|demo|test(?:[ ]\w+)?)|in (?:minecraft|skyrim|the sims|d&d|\w+ mode)|pregnant with (?!twins|my|our|a )|at heart|in spirit|in my (?:head|mind)|rent.free|lol|lmao|rofl|ha(?:ha)+)\b|[😂🤣😉]
 
 # A clause that names a credential is not kept, whatever else it says.
 credentials: |-
-  \b(?:pass ?(?:word|code|phrase|key)s?(?![ ]manager)|passwd|pwd?|p/w|pass[ :=]+(?:is )?\S*\d\S*|pin|cv[vc]|psk|log-?in (?:is|details)|credentials?|secret|token|2fa|otp|combination
+  \b(?:1?pas+ ?(?:w[ord]{1,4}|code|phrase|key)s?(?![ ]manager)|ssn|social security|(?:safe|code) ?word|unlock|(?:lock|safe|alarm|wi-?fi|key|my pass|the pass) is|(?<!post |zip |postal |sort |area )code is \d+|code (?:for|to) (?:my|the|our)|log ?(?:in|on) with|pwd?|p/w|pass[ :=]+(?:is )?\S*\d\S*|pin|cv[vc]|psk|log-?in (?:is|details)|credentials?|secret|token|2fa|otp|combination
   |(?:api|access|private|ssh|licen[cs]e|encryption|recovery|wi-?fi|product|my|the) key|(?:seed|recovery) (?:phrase|words)|maiden name
   |(?:security|recovery|backup|verification|unlock|access) number|memorable (?:word|date|place|information)
   |(?:security|door|gate|alarm|safe|lock\w*|access|backup|recovery|verification|unlock|entry|garage) (?:code|answer|question)s?
-  |to (?:log|sign) in|to unlock)\b|(?<!\S)(?=\S*\d)(?=\S*\p{L})(?=\S*[!$%^&*]\S|\S*\d!)(?![$€£]?\d)\S{8,}
+  |to (?:log|sign) in|to (?:connect|authenticate)|(?:use|type|enter) \p{L}{4,}\d\w+ (?:for|to|as|on|everywhere))\b|(?<!\S)(?=\S*\d)(?=\S*\p{L})(?=\S*[!$%^&*]\S|\S*\d!)(?![$€£]?\d)\S{8,}
+
+# A phrase after the value that may limit it, as in "my email is x@example.org for the trial". The
+# group is its object. A time, a reason and a part of a town or a firm limit nothing. The search
+# stops, with no group, where the clause turns to something else.
+qualifiers: |-
+  ,(?![ ](?:in|on|for)\b)|[(;]|\b(?:so|which|where|who|because|since|but|and|with|as)\b
+  |\b(?:in|on|for|from|during|under|when) (?!(?:the |an? |my |our )?(?:(?:early |late |about |over |last |past )*(?:{MONTH}|{DAY}|(?!(?:1[89]\d|20[01])\d\b)\d|[$€£]|spring|summer|autumn|fall|winter)
+  |now\b|good\b|{FEW}(?:years?|months|decades?|ages|life|reasons?|health|work|job|role|career|uni|university|school|college|studies|degree|phd|family|love
+  |weather|start|animals|team|department|division|office|{FIELD}|flat|apartment|house|suburbs?|area|cent(?:re|er)|coast|north|south|east|west|street|road|usa?|uk){END}))(?:the |I (?=was))?(.+)
+
+corrections: "{CORRECTING}"
 
 # Where the object of a statement ends.
 value_ends: |-
   ,? (?:anymore|{LATELY}|again|so|because|since|but|which|though|after|last \w+|\w+ \w+ ago|at all|for good|altogether|please|thanks|too|either
-  |a lot|that much|as much|in {MONTH}|this year|from (?:your )?(?:memory|records))\b|[.!(](?!\w)
+  |for (?:my|the|health) \w+|a lot|that much|as much|in {MONTH}|this year|from (?:your )?(?:memory|records))\b|[.!(](?!\w)
 
-# A model may erase a fact only for a message that has one of these, in whatever language.
+# These two check what a language model finds.
+
+# A sentence that asks to have something forgotten, in whatever language. In English, "I forget" and
+# "delete the second line" do not.
 erasing: |-
-  forg[eo]t|delet|eras|remov|remember|vergi|verge|lösch|oubli|supprim|effac|olvid|borr|elimin|esque[cç]|apag|dimentic|cancell
-  |verwijder|glöm|glem|zapomn|usuń|unut|забуд|удал|انس|احذف|भूल|忘|删|刪|削除|잊|삭제
+  (?<![^.!?\n])(?![^.!?\n]*\b(?:I|we|not|don['’]?t|never) (?:\w+ )?forget)[^.!?\n]*?
+  (?:\bforget|\b(?:delete|erase|remove|wipe)\b(?:(?: my| our| what| that)(?![^.!?\n]* (?:from|in|on) (?:the|this))|[^.!?\n]* (?:memory|records))
+  |(?:not|n['’]t|stop) (?:want [\w ]{1,20})?(?:remember|stor(?:e|ed|ing)\b)(?<!I don.t remember|I do not remember)
+  |vergiss|vergessen sie|lösch|oublie|supprim|effac|olvid[ae]|\bborr[ae]|\belimin[ae]r?\b|esque[cç]|apag|dimentica|cancella
+  |vergeet|verwijder|glöm|glem|zapomnij|usuń|unut|забуд|удал|انس|احذف|भूल|忘|删|刪|削除|잊|삭제)[^.!?\n]*
+
+# An English clause that is a request, or is about something other than its writer.
+impersonal: |-
+  ^(?:(?:please )?(?:find|write|give|show|tell|make|book|send|help|put|add|delete|remove|explain|list|plan|fix|suggest)\b|(?:the|this|that|it|he|she|they|there|you|your)\b(?!.* (?:me|my)\b)
+  |(?:my|our) (?:{FAMILY}|mother|father|mum|mom|dad|parents|friend|boss|colleague|co-?worker|neighbou?r|cousin|aunt|uncle|client)\b(?!.* (?:I|me)\b)
+  |I (?:want|need|forgot|tried|clicked|am (?:looking|trying|getting|going|tired|exhausted|bored|hungry|sorry|stuck|confused))\b
+  |(?!.*\b(?:I|me|my|mine|we|us|our|home|ik|mijn)\b).*\b(?:is|are|has|have|does|works|lives)\b(?=.*\b(?:an?|the|not|at|to|of|\w+ing)\b))
 
 # The subjects whose facts a rule with no topic can end.
 habits: [diet, relationship, car, plan]
@@ -296,10 +368,14 @@ subjects:
 #             affirms the same value, and the other way about.
 #   ends      It replaces the facts on its topic that affirm its value.
 #   unless    A pattern that the clause must not have anywhere.
+#   cue       A pattern that the message must have somewhere.
+#   loose     Its wording has other senses. With a qualifier, it is kept only if it replaces a fact
+#             that names the qualifier, as "I moved to Hay from Ross" does "I live in Ross".
 #   restates  It is a fact because the user says so; the rules read its value for a key.
 #   if        What must hold too. place: the value starts with a name in the file `places`.
 #             known: it replaces something. after: the statement before had the same subject.
-#             first: it replaces nothing.
+#             first: it replaces nothing. If it is a name, and not the user's, then neither does
+#             the rest of the message.
 #   forget    It is no fact, but asks for one to be erased: that on its topic, or the one that its
 #             value names (subject), says (statement) or mentions (mention).
 rules:
@@ -312,9 +388,10 @@ rules:
   - {forget: subject, topic: age, match: '{FORGET} how old I am{ONLY}'}
   - forget: subject
     match: '{FORGET} (?:about |(?:what|everything|anything) (?:I (?:said|told you)|you know) about )?(?:my|our) (?!(?:last|previous|earlier|first|question|message|request|order|booking|account)\b(?![ ](?:number|id)))((?:[\w''-]+ ){0,3}?[\w''-]+){ONLY}'
+  - {forget: subject, match: '{FORGET} the ((?:\w+ )?\w+) (?:that )?I (?:gave|told|sent) you(?:[ ](?:earlier|before))?{ONLY}'}
   - {forget: statement, match: '{FORGET} (?:(?:the fact )?that |I (?:ever )?(?:said|told you|mentioned) (?:that )?)?((?:I|we|my|our) .*?){ONLY}'}
   - {forget: mention, match: '{FORGET} (?:what|everything|anything) (?:I (?:said|told you)|you know) about ((?!(?:it|that|this|me)\b).{3,40}?){ONLY}'}
-  - {match: '(?:please )?(?:(?:remember|keep in mind|bear in mind|note|do not forget)(?:[ ]that|[,:])?|for (?:the record|future reference)[,:]?) ({I} .*|(?:my|our) .*\b(?:is|are|has|have|needs?|can|does|do)\b.*)', restates: true}
+  - {match: '(?:please )?(?:(?:remember|keep in mind|bear in mind|note|do not forget)(?:[ ]that|[,:])?|for (?:the record|future reference)[,:]?) ({I} .*|(?:my|our) .*\b(?:is|are|has|have|needs?|can|does|do)\b.*)', restates: true, unless: '^(?!.*\b(?:user ?name|handle|id|number)\b).*\p{L}{4}\d\d+\b(?!\S*@)'}
 
   # Health. These are pinned and have no key, so that only their own denial replaces them.
   - {topic: health, negative: true, ends: true, match: '{AM} not (allergic to (?!{FIGURATIVE}).*(?:anymore|after all)|(?:{CONDITION}|pregnant|\w+ intolerant) anymore)'}
@@ -329,19 +406,29 @@ rules:
   - {topic: health, pin: true, match: '({FOOD}|penicillin) (?:makes?|gives?) (?:me|my) {FEW}(?:sick|ill|swell|hives|rash|migraines?|anaphyla)'}
 
   # Names
-  - {key: name, match: '(?:my (?:(?:full|first|real|preferred|new) )?name is|(?:the )?name is(?=[ ](?-i:\p{Lu}))|I go by|I am called|I changed my name to|I prefer to be called|(?:please |you can |(?:my )?friends |everyone |people |{ALWAYS},? )?calls? me) ({PERSON})'}
+  # With more after it, an introduction may open a pasted letter or a part in a play.
+  - {key: name, cue: '{CORRECTING}|\A(?:(?! and )[^.!?\n])*[.!]*\s*\z', match: '{NAME_IS} ({PERSON})'}
+  - {key: name, if: first, match: '{NAME_IS} ({PERSON})'}
+  - {key: name, match: '(?:I go by|I am called|I changed my name to|I prefer to be called|(?:please |you can |(?:my )?friends |everyone |people |{ALWAYS},? )?calls? me) ({PERSON})'}
   - {key: name, match: 'I am (?!{TRAIT}\b|{DIET}|{SOFTWARE}|{NOWHERE}|batman|superman|spartacus|groot|god)(?!{NO_NAME})((?-i:\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?))(?:[.!]*$|,| by the way| btw)', if: first}
   - {key: $1, match: 'my (last name|surname|family name|middle name|nickname) is ({PERSON})'}
   - {key: pronouns, match: '(?:my pronouns are|I use|I go by) ((?:he|she|they)/.*)'}
 
   # Where one lives
   - {topic: city address, negative: true, ends: true, match: '{I} (?|(?:do not live|(?:am|are) not (?:living|based)) (?:in|at) ((?:the )?(?!{SOFTWARE})(?:{NAMED}|\d).*) anymore|moved (?:out of|away from) ({NAMED}(?!.* to ).*))'}
-  - {topic: city address, negative: true, ends: true, if: known, match: '{I} (?:(?:do not|used to) live (?:in|at)|moved (?:out of|away from)(?!.* to )|left(?=.* for good)) (.+)'}
+  - {topic: city address, negative: true, ends: true, if: known, match: '{I} (?:(?:do not|used to) live (?:in|at)|(?:am|are) not in(?=.* anymore)|moved (?:out of|away from)(?!.* to )|left(?=.* for good)) (.+)'}
   - {key: address, match: '(?:{I} (?:live|reside|am living|are living) at|{I} (?:moved|relocated)(?:[ ]house)? to) ({STREET}.*)', unless: '\bto (?:{SOFTWARE}|(?-i:\p{Lu})\w+ \d)'}
-  - {key: city, if: place, match: '(?:{LIVE}|{MOVED}|{MY} (?:new )?(?:home|city|home ?town) is(?:[ ]in)?) {AREA}(?!{SOFTWARE}|{NOWHERE}){WHOLE}(.+)', unless: '{NOT_A_HOME}'}
-  - {key: city, if: place, match: '(.+?) is (?:my )?(?:new )?home(?:[ ]now|[.!]*$)'}
-  - {key: city, match: '(?:{LIVE}|{I} (?:relocated|emigrated|moved house) to) {AREA}(?!{SOFTWARE}){WHOLE}({NAMED}.*)', unless: '{NOT_A_HOME}|\b(?:live|living|based) (?:near|outside)\b'}
-  - {key: city, match: '{MOVED} (?!{SOFTWARE}){WHOLE}({NAMED}(?:\w+(?:ton|ville|burgh?|bury|borough|ford|field|mouth|wick|ham|stad|dorf|heim)\b|.* (?:with my (?:family|wife|husband|partner)|to be (?:closer|near)|for (?:work|a new job))).*)'}
+  - {key: city, if: place, match: '(?:{LIVE}|{MINE}(?:home|city|home ?town) (?:is(?:[ ]in)?|to)) {A_TOWN}', unless: '{NOT_A_HOME}'}
+  - {key: city, if: place, loose: true, match: '{MOVED} {A_TOWN}', unless: '{NOT_A_HOME}|{TECHNICAL}'}
+  - {key: city, if: place, cue: '{HOUSE_MOVE}', match: '(?:(?:{AM} in|it is)(?=.* {LATELY})|{I} bought an? \w+ in(?=.* moved in)) {A_TOWN}', unless: '{NOT_A_HOME}'}
+  - {key: city, if: place, match: '(?|(.+?) is (?:my )?(?:new )?home|{I} call (.+?) home)(?:[ ]now|[.!]*$)'}
+  # A place that is not listed needs another sign that it is one.
+  - {key: city, match: '(?:{LIVE}|{MOVED}) an? {FEW}(?:village|town|hamlet|place|suburb|island) (?:called|named) (.+)', unless: '{NOT_A_HOME}'}
+  - {key: city, cue: '{HOUSE_MOVE}', match: '(?:{LIVE}|{MOVED}|{AM} in(?=.* now\b)) (?={AREA}{NAMED}|{UNCAPITALISED}){A_TOWN}', unless: '{NOT_A_HOME}|{TECHNICAL}'}
+  - {key: city, match: '(?:{LIVE}(?=.* (?:now|since|with my)\b)|{I} (?:relocated|emigrated) to) (?={AREA}{NAMED}){A_TOWN}', unless: '{NOT_A_HOME}|\b(?:near|outside)\b'}
+  - {key: city, if: first, match: '{LIVE} (?={AREA}{NAMED}){A_TOWN}', unless: '{NOT_A_HOME}|\b(?:live|living|based) (?:near|outside)\b'}
+  - {key: city, if: place, match: '{I} moved (?|to (?!{SOFTWARE}){NAMED}[\w'' -]+ from (.+)|from (.+) to (?!{SOFTWARE}){NAMED})', unless: '{NOT_A_HOME}|{TECHNICAL}'}
+  - {key: city, loose: true, match: '{MOVED} (?!{SOFTWARE}){WHOLE}({NAMED}(?:\w+(?:ton|ville|burgh?|bury|borough|ford|field|mouth|wick|ham|stad|dorf|heim)\b|.* (?:with my (?:family|wife|husband|partner)|to be (?:closer|near)|for (?:work|a new job))).*)'}
   - {key: city, if: after, match: '(?:{AM} in|it is) ({NAMED}.*) now'}
   - {topic: home, match: '{I} (?:live|rent) (?:(?:in |on )?(?:an? |the ){FEW}(?:flat|apartment|house|studio|condo|cottage|farm|village|town|city|countryside|suburbs|floor|dorm|houseboat|area)\b(?![ ]of)|alone|on my own|by myself|off.grid|with my {FEW}(?:{FAMILY}|{PET}|parents|mother|father|mum|mom|dad|family))'}
   - {if: place, match: 'I (?:am from|come from|grew up in|was (?:born|raised|born and raised) in) {AREA}(.+)'}
@@ -349,19 +436,24 @@ rules:
 
   # Work
   - {topic: employer, negative: true, ends: true, match: 'I (?|(?:(?:do not work|am not working) (?:at|for)|am not employed (?:at|by)) ({EMPLOYER}.*) anymore|(?:(?:quit|left|lost) my job at|resigned from|(?:was|got) (?:laid off|fired|let go) (?:from|by)) ({EMPLOYER}.*))', unless: '\b(?:and|to) (?:join|start)'}
-  - {topic: employer job, negative: true, ends: true, match: 'I (?:(?:quit|lost) my job|(?:was|got|have been) (?:laid off|made redundant)|retired|am (?:retired|unemployed)(?=[ ]now))(?![ ](?:at|from|to|the|my|early for)\b){END}'}
-  - {key: employer, match: 'I (?:work|am working(?=[ ]for|.* now)|am employed|have (?:worked|been working)|started working|work {A_JOB_AS}|am {A_JOB}) (?:full.time |part.time |remotely )?(?:at|for|by) ({EMPLOYER}.*)', topic: job, unless: '\b(?:when|whenever|sometimes|before|twice|once|s?he(?: is|''s))\b'}
-  - {key: employer, match: '(?:I (?:(?:started|start|am starting|got|took|accepted|landed|have|began) (?:a|my) (?:new )?(?:job|role|position)(?:[ ]{A_JOB_AS})? (?:at|with)|(?:got|was) hired (?:by|at)|(?:changed|switched) jobs (?:to|and (?:joined|work at))|(?:left|quit) .{1,30} (?:and|to) (?:join(?:ed)?|start(?:ed)? at|work (?:at|for))|(?:joined|started at)(?=.* {A_JOB_AS}|.* new job))|my (?:new |current )?(?:employer is|job is (?:at|with))) ({EMPLOYER}.*)'}
+  - {topic: employer job, negative: true, ends: true, match: 'I (?:(?:quit|lost|left) my job|(?:was|got|have been) (?:laid off|made redundant)|retired|am (?:retired|unemployed)(?=[ ]now))(?![ ](?:at|from|to|the|my|early for)\b){END}'}
+  - {key: employer, cue: '{JOB_MOVE}', match: 'I (?:am (?:working )?(?:at|with|for)(?=.* now)|(?:started at|joined|(?:have|got|started) a new job (?:at|with))) ((?!{SOFTWARE}(?<!google))(?:{EMPLOYER}|{UNCAPITALISED}).*)'}
+  - {key: employer, match: 'I work (?:at|for) ({UNCAPITALISED} now.*)'}
+  # "I am working at the library now" tells where the user sits.
+  - {key: employer, match: 'I (?:work|am working(?=[ ]for| at (?!the |an? |starbucks|costa|\w+''s).* now)|am employed|have (?:worked(?=.* (?:since|for|years)\b)|been working)|started working|work {A_JOB_AS}|am {A_JOB}) (?:full.time |part.time |remotely )?(?:at|for|by) ({EMPLOYER}.*)', topic: job, unless: '\b(?:when|whenever|sometimes|before|twice|once|s?he(?: is|''s))\b'}
+  - {key: employer, match: '(?:I (?:(?:started|start|am starting|got|took|accepted|landed|have|began|switched to) (?:a|my) (?:new )?(?:job|role|position)(?:[ ]{A_JOB_AS})? (?:at|(?<=new job |new role )with)|accepted (?:an|a job) offer (?:from|at)|handed in my notice .*and joined|(?:got|was) hired (?:by|at)|(?:changed|switched) jobs (?:to|and (?:joined|work at))|(?:left|quit) .{1,30} (?:and|to) (?:join(?:ed)?|start(?:ed)? at|work (?:at|for))|(?:joined|started at)(?=.* {A_JOB_AS}|.* new job))|my (?:new |current )?(?:employer is|job is (?:at|with))) ({EMPLOYER}.*)'}
   - {key: employer, match: '({NAMED}[\w&.]*(?:[ ](?-i:\p{Lu})\w+){0,2}) (?:is my (?:new |current )?employer|(?<!he|she|they|who)[ ]?hired me)'}
+  - {topic: employer, ends: true, if: known, match: 'I (?|left (.{2,30}?) for|moved from (.{2,30}?) to) (?!starbucks|costa){NAMED}'}
+  - {topic: employer, negative: true, ends: true, if: known, match: '(?|I (?:do not work|am not working) (?:at|for) (.+) anymore|(.{2,30}) (?:let me go|laid me off|fired me)[.!]*$)'}
   - {topic: employer, negative: true, ends: true, match: 'I (?:changed|switched) (?:jobs|employers|companies){END}'}
   - {key: employer, if: after, match: 'I (?:am (?:at|with)|joined|started at|moved to) ({EMPLOYER}.*)'}
   - {key: employer, match: 'I (?:started at|joined) (?!{SOFTWARE}(?<!google))({NAMED}[\w&.]*(?:[ ](?-i:\p{Lu})\w+){0,2}) (?:last (?:week|month)|on {DAY}|in {MONTH}|\w+ (?:weeks?|months?) ago)', unless: '\b(?:gym|fitness|club|netflix|facebook|linkedin|tinder|strava|duolingo|church|watchers)\b', if: known}
-  - {topic: employer, negative: true, ends: true, if: known, match: 'I (?:(?:do not|used to) work (?:at|for)|quit|left) ({NAMED}[\w&.]*(?:[ ](?-i:\p{Lu})\w+){0,2})(?=[.!]*$|,| (?:last (?:week|month|year)|in {MONTH}|\w+ \w+ ago|for good|anymore))'}
+  - {topic: employer, negative: true, ends: true, if: known, match: 'I (?:(?:do not|used to) work (?:at|for)|quit|left|moved on from) ({NAMED}[\w&.]*(?:[ ](?-i:\p{Lu})\w+){0,2})(?=[.!]*$|,| (?:last (?:week|month|year)|in {MONTH}|\w+ \w+ ago|for good|anymore))'}
   - {topic: employer, negative: true, ends: true, if: known, match: 'I am not (?:with|at) ({NAMED}.*) anymore'}
   - {topic: job, negative: true, ends: true, match: 'I (?:am not|do not work as) (?:an?|the) ({FEW}{JOB}) anymore'}
-  - {key: job, match: '(?|I (?:work|am working|have been working|started working|retrained|(?:got|started|have) a (?:new )?job) as (?:an? |the )?(?!(?:hard|fast|much|long|well|if|though|needed|part)\b)({FEW}{JOB}.*|(?<=a |an )\w+(?:[ ]\w+)?(?<!team)[.!]*$)|I (?:got|was|have been) promoted to (.+)|I (?:am(?=.* now)|became) ({A_JOB}.*)|my (?:new |current )?(?:job|job title|role|title|profession|occupation) is (?:an? )?({FEW}{JOB}{END}.*|head of .*))'}
+  - {key: job, match: '(?|I (?:work|am working|have been working|started working|retrained|(?:got|started|have) a (?:new )?job) as (?:an? |the )?(?!(?:hard|fast|much|long|well|if|though|needed|part)\b)({FEW}{JOB}.*|(?<=a |an )\w+(?:[ ]\w+)?(?<!team)[.!]*$)|I (?:got|was|have been) promoted to ((?!admin){FEW}(?:{JOB}|head|lead|senior|principal|partner|sergeant|captain)\b.*)|I (?:am(?=.* now)|became) ({A_JOB}.*)|my (?:new |current )?(?:job|job title|role|title|profession|occupation) is (?:an? )?(?!admin\b)({FEW}{JOB}{END}.*|head of .*))'}
   - {topic: job, match: 'I (?:am|have been) (?:\d\d and )?({A_JOB}.*|head of .*)'}
-  - {match: 'I (work in (?:marketing|finance|sales|tech|it|hr|healthcare|education|retail|construction|law|insurance|banking|logistics|publishing|advertising|hospitality|real estate|accounting|\w*security|software|government|research|manufacturing|(?:an?|the) {FEW}(?:industry|sector|{WORKPLACE})){END}|teach (?!you|me|my|him|her|them|it|a lesson)\w+|(?:run|own|manage|lead|founded) (?:an?|my own) {FEW}(?:{WORKPLACE}|caf[eé]|team of))'}
+  - {match: 'I (work in (?:{FIELD}|(?:an?|the) {FEW}(?:industry|sector|{WORKPLACE})){END}|teach (?!you|me|my|him|her|them|it|a lesson)\w+|(?:run|own|manage|lead|founded) (?:an?|my own) {FEW}(?:{WORKPLACE}|caf[eé]|team of))'}
   - {match: '(?:I (?:do|make|build|write|sell|design|fix|drive|repair) .{3,40} for a living|my (?:job|background|degree|field) is in (?!danger|jeopardy|the)\w+|I (?:freelance|specialise|specialize) (?:as|in) \w|I have been (?:an? |in ){FEW}\w+ for (?:\w+ ){1,2}years)'}
   - {match: 'I (work (?:remotely|from home|nights|(?:night|day|rotating|\d+.hour) shifts|the night shift|shifts|weekends|(?:part|full).time|\w+ days a week|\d\w* ?(?:to|-) ?\d|{DAY}s? (?:to|through)))'}
   - {match: 'I (?:(?:study|am studying|major in|am majoring in) (?!(?:for|it|this|that|the|your|hard|best|better|at night|now)\b)\w+.*\b(?:at|university|college)\b|am (?:doing|studying for|working on|getting) (?:an?|my) (?:phd|master''?s|mba|degree|doctorate)|graduated (?:from|in|with)|have an? {FEW}(?:degree|phd|master''?s) in)'}
@@ -371,12 +463,11 @@ rules:
   - {key: age, match: 'I (?:am|turned) (?:an? )?(\d\d)(?:[ -]years?[ -]old|[ ]?yo\b|(?=[.!]*$|,(?![ ]?\d)| and (?!a half)| now| last ))'}
   - {match: 'I (?:was born in \d{4}|am \d(?:''| ?ft| foot|\.\d\d ?m|\d\d ?cm))'}
   # After a capital "My", a name in small letters may be a remark, so it replaces nothing.
-  - {key: favourite-$1, if: first, match: '(?-i:My|Our) favorite ((?:\w+ )?{TITLED}) (?:is|are) (?!the |\w+ing\b|.* {LATELY})(?=(?-i:\p{Ll}+\b)){VALUE}'}
-  - {key: favourite-$1, match: '{MY} favorite (?!(?:part|bit|thing|one|so far|of)\b)((?:\w+ ){0,2}?\w+)(?:[ ](?:now|these days|of all time|ever))? (?:is|are|has changed to|changed to|has to be|has always been) {VALUE}', unless: '\b{TITLED} (?:is|are) (?-i:\p{Ll}+ing)\b'}
-  - {key: favourite-$1, match: '(?!(?:it|that|this|these|those|you|he|she|they|what|which|who)\b)(?:[\w''-]+ ){1,4}(?:is|are|has become) (?:now )?my (?:new |current )?favorite (?!(?:part|bit|thing|one|so far|of|too|now)\b)(\w+(?:[ ](?!now|these|ever)\w+)?)(?:[ ]{LATELY}|[ ]ever)?[.!]*$'}
-  - {key: favourite-$1, match: 'my favorite (\w+(?:[ ]\w+)?) (?:used to be|was) .*\b(?:now it is|it is now|these days it is) (.+)'}
-  - {key: favourite-$1, match: 'I (?:have a new favorite|changed my favorite) (\w+(?:[ ]\w+)??)(?:[:,]| to| -) (.+)'}
-  - {negative: true, ends: true, match: '(?!(?:it|that|this)\b)(\w+(?:[ ]\w+){0,2}) is (?:no longer|not(?=.* anymore)) my favorite'}
+  - {key: favourite-$1, topic: favourite, if: first, match: '(?-i:My|Our) favorite ((?:\w+ )?{TITLED}) (?:is|are) (?!the |\w+ing\b|.* {LATELY})(?=(?-i:\p{Ll}+\b)){VALUE}'}
+  - {key: favourite-$1, topic: favourite, match: '{MINE}favorite (?!(?:part|bit|thing|one|so far|of)\b)((?:\w+ ){0,2}?\w+)(?:[ ](?:now|these days|of all time|ever))?(?::| is| are| has changed to| changed to| has to be| has always been) {VALUE}', unless: '\b{TITLED} (?:is|are) (?-i:\p{Ll}+ing)\b'}
+  - {key: favourite-$1, topic: favourite, match: '(?!(?:it|that|this|these|those|you|he|she|they|what|which|who)\b)(?:[\w''-]+ ){1,4}(?:is|are|has become|ha(?:s|ve) (?:replaced|overtaken) .{2,30} as) (?:now )?my (?:new |current )?favorite (?!(?:part|bit|thing|one|so far|of|too|now)\b)(\w+(?:[ ](?!now|these|ever)\w+)?)(?:[ ]{LATELY}|[ ]ever)?[.!]*$'}
+  - {key: favourite-$1, topic: favourite, match: '(?:I have a new|I changed my|(?:please )?(?:change|update) my) favorite (\w+(?:[ ]\w+)??)(?:[:,]| to| -) (.+)'}
+  - {topic: favourite, negative: true, ends: true, if: known, match: '(?|(.{2,30}) (?:is|are) (?:no longer|not(?=.* anymore)) my favorite|my favorite \w+ (?:is|are) (?:no longer|not(?=.* anymore)) (.+))'}
   - {key: $1, match: '{MINE}((?:[\w-]+ )?e-?mail(?:[ ]address)?){IS}(\S+@\S+)'}
   - {key: $1, match: '{MINE}((?:[\w-]+ )?(?:phone|mobile|cell))(?:[ ]number)?{IS}([+(]?\d[\d ().-]{6,})'}
   - {key: $1, match: '{MINE}((?:(?!ip |mac |e-?mail )[\w-]+ )?address){IS}({STREET}.*)'}
@@ -386,7 +477,8 @@ rules:
   - {key: $1, match: '{MINE}((?:native|first|preferred|second) language|mother tongue){IS}({LANGUAGE})'}
   - {key: $1, match: '{MINE}(preferred (?:\w+ )?\w+|go-to (?:\w+ )?\w+){IS}{VALUE}'}
   - {key: $1, match: '{MINE}((?:[\w-]+ )?(?:deadline|anniversary|wedding)){IS}({DATE}.*)'}
-  - {key: $1, match: '{MINE}(?!(?:error|status|exit|lucky|version|build|line|process|session|request|tracking)\b)((?:[\w-]+ ){0,2}(?:id|number|no\.|(?:post|zip|postal) ?code)){IS}(#?[\w+(-]*[ ]?\w*\d.*)'}
+  - {key: $1, type: episodic, match: '{MY} ((?:order|ticket|case|booking|invoice|reference) (?:id|number|no\.)){IS}(#?[\w-]*\d.*)'}
+  - {key: $1, match: '(?:{MY} |I (?:have|got) a new )(?!(?:error|status|exit|lucky|version|build|line|process|session|request|tracking|flight|room|seat|table|port|page|issue|job|run|commit)\b)((?:[\w-]+ ){0,2}(?:id|number|no\.|(?:post|zip|postal) ?code)){IS}(#?[\w+(-]*[ ]?\w*\d.*)'}
   - {key: email, match: '(?:you can )?(?:reach|e-?mail|contact) me (?:at|on) (\S+@\S+)'}
   - {key: phone, match: '(?:you can )?(?:reach|call|text|contact) me (?:at|on) ([+(]?\d[\d ().-]{8,})'}
   - {match: '(?:the )?(?:account|customer|policy|member(?:ship)?|frequent fl[yi]er|loyalty|employee|patient) (?:number|id|no\.)(?:[ ]is|:)? #?[\w-]*\d[\w-]{2,}'}
@@ -397,19 +489,21 @@ rules:
   - {topic: taste, negative: true, ends: true, if: known, match: 'I used to (?:like|love|enjoy|prefer|be into) (.+)'}
   - {topic: taste, ends: true, match: 'I (?:prefer|like) {LASTING}.+ (?:over|to|instead of|rather than|more than) (.+ {LATELY})'}
   - {topic: taste, ends: true, match: 'I prefer {LASTING}(?:[\w-]+ ){1,2}(\w+) {LATELY}'}
+  - {key: car, topic: has, negative: true, match: '{I} (?:(?:sold|got rid of) (?:my|our|the) (?=car{END})|do not (?:have|own) a (?=car anymore))(car)'}
   - {topic: has, negative: true, ends: true, match: '{I} (?|do not (?:have|own) (?:an?|my|our|the) ({FEW}(?:{PET}|{BELONGING})) anymore|(?:sold|gave away|got rid of|rehomed) (?:my|our|the) ({FEW}(?:{PET}|{BELONGING})){END})'}
-  - {topic: has, negative: true, ends: true, if: known, match: '(?:my|our) ({PET}(?:[ ]\w+)?) (?:died|passed away)'}
+  - {topic: has, negative: true, ends: true, if: known, match: '(?|(?:my|our) ({PET}(?:[ ]\w+)?) (?:died|passed away)|{I} had to put (?:my|our|the) ({PET}) (?:down|to sleep))'}
+  - {key: relationship, match: 'we (?:split up|broke up|separated|divorced){END}', cue: '\bmy (?:wife|husband|partner) and I\b'}
   - {negative: true, ends: true, match: '{AM} not (?:an? )?({DIET}|{TRAIT}|married|single|engaged) anymore'}
   - {negative: true, ends: true, match: '{I} (?|do not ({HABIT}(?![ ](?:it|that|this|them|you)\b).*) anymore|(?:quit|stopped|gave up|have given up|cut out) (?:being (?:an? )?)?((?:eat|drink|smok|vap|driv|fly|play|wear|gambl)ing\b(?![ ](?:it|that|this|at|for|when|around)\b).*|{FOOD}|{PASTIME}|{DIET}))'}
   - {negative: true, ends: true, match: '{I} (?:do not use(?=.* anymore)|stopped using) ({NAMED}.*|{SOFTWARE}.*)'}
-  - {negative: true, ends: true, if: known, match: '{I} (?|(?:am|are) not (?:an? |on )?(.+) anymore|do not (?!have|want|need|know|think|care|see|get)(.+) anymore|used to (?:be (?:an? )?)?(.+)|(?:stopped|quit|gave up) (\w+ing\b.*)|am not (?:an? )?({DIET}))'}
+  - {negative: true, ends: true, if: known, match: '{I} (?|(?:am|are) not (?:an? |on )?(.+) anymore|do not (?!have|want|need|know|think|care|see|get)(.+) anymore|used to (?:be (?:an? )?)?(?!.* with )(.+)|(?:stopped|quit|gave up) (\w+ing\b.*)|am not (?:an? )?({DIET})(?!-))'}
   - {ends: true, match: '{I} (?:switched|(?:am|are) switching|migrated) (?:over )?from (?!(?:the|one|this|that|page|tab|line|step)\b)(.{2,30}?) to \w'}
   - {ends: true, match: '{I} (?:use|drink|eat|drive|play) {LASTING}.+ instead of (.+)'}
-  - {topic: diet, negative: true, ends: true, match: 'I (?:eat|started eating|am eating|went back to eating) meat (?:again|now)'}
+  - {topic: diet, negative: true, ends: true, match: 'I (?:eat|started eating|am eating|(?:went|am) back to eating) meat(?:[ ]again|[ ]now|(?<=to eating meat))'}
 
   # What one is
-  - {key: diet, match: '(?:{AM}|{I} (?:went|have gone|became|have become|turned|have been|eat|follow|switched to)) (?:\d\d and )?(?:an? )?(?:strict |lifelong )?({DIET})(?:s|[ ]diet|[ ]household|[ ]family)?(?:{END}|[ ](?:last|this|\w+ \w+ ago))'}
-  - {key: relationship, match: '(?:I am|{I} got|{I} have been) (?:an? )?(married|single|divorced|widow(?:ed|er)?|engaged|separated)(?:(?![ ](?:in|with) (?!\d|{MONTH})){END}|[ ]to {NAMED}|[ ]with {NUMBER} {FAMILY}|[ ]last |[ ]\w+ \w+ ago)'}
+  - {key: diet, match: '(?:{AM}|{I} (?:went|have gone|became|have become|turned|have been|eat|follow|switched to)) (?:\d\d and )?(?:an? )?(?:strict |lifelong )?({DIET})(?:s|[ ]diet|[ ]household|[ ]family)?(?![ ]at\b)(?:{END}|[ ](?:last|this year|\w+ \w+ ago))'}
+  - {key: relationship, match: '(?:I am|{I} got|{I} have been) (?:an? )?(married|single|divorced|widow(?:ed|er)?|engaged|separated)(?:(?![ ](?:in|with|from(?![ ]my {FAMILY})) (?!\d|{MONTH})){END}|[ ]to {NAMED}|[ ]with {NUMBER} {FAMILY}|[ ]last |[ ]\w+ \w+ ago)'}
   - {match: '(?:{AM}|I have been) (?:\d\d and )?(?:an? )?(?:practi[cs]ing |devout |strict |proud )?({TRAIT})(?:[ ](?:household|family|citizen))?{END}'}
   - {negative: true, match: 'I am not (?:an? )?(morning person|smoker|drinker|native \w+ speaker){END}'}
   - {match: '(?:I am (?:an? )?(?:fluent in|native|learning|studying)|{I} (?:only )?speak(?:[ ](?:fluent|some|a little|basic))?|I have been learning) ({LANGUAGE}.*)'}
@@ -446,7 +540,7 @@ rules:
   - {negative: true, match: '(?|{I} (?:{NOT} (?:have|do|touch|handle)|avoid|have to avoid|stay away from) ({FOOD}.*)|no ({FOOD}) for me,? ever)', unless: '\b(?:left|at home|in the (?:house|fridge)|on hand)\b|\bdo not have\b'}
   - {negative: true, match: '{I} (?:do not|never) use ({SOFTWARE}|social media|facebook|whatsapp)'}
   - {match: '{I} (?:play|practi[cs]e|do|coach|took up|have (?:played|been (?:playing|doing|practi[cs]ing))|go|am learning(?:[ ]to play)?) (?:the )?({PASTIME}.*)'}
-  - {match: '{I} ((?:use|code in|program in|develop (?:in|on)|write(?=[ ]{SOFTWARE})|run(?=[ ]{SOFTWARE})|bank with|shop at) (?:an? )?(?:{SOFTWARE}(?<!step|page|plan|word|level)|{NAMED}\w+(?:[ ](?-i:\p{Lu})\w+)?(?=[.!]*$|[ ](?:for|as|at work|and|now|daily)\b)).*)', unless: '\b(?:but|it|this|that|here|when)\b'}
+  - {match: '{I} ((?:use|code in|program in|develop (?:in|on)|write(?=[ ]{SOFTWARE})|run(?=[ ]{SOFTWARE})|bank with|shop at) (?:an? )?(?:{SOFTWARE}(?<!step|page|plan|word|level)|{NAMED}\w+(?:[ ](?-i:\p{Lu})\w+)?(?=[.!]*$|[ ](?:for|as|at work|and|now|daily)\b)).*)', unless: '\b(?:but|it|this|that|here|when|and (?:the|get|now|nothing))\b'}
   - {match: '{I} (?:always|usually|only|normally|typically|never) ((?:{HABIT}|(?:pay|book|order|buy|shop|use|take|sit|wake|get up|go to (?:bed|the gym|church)|sleep|work|run|walk|stay|deploy|code|write|read|skip|have (?:\w+ )?(?:breakfast|lunch|dinner|coffee|tea))\b)(?![ ](?:it|that|this|them|you|your|into|out of|too|so|forever|things|the wrong|myself)\b).*)', unless: '{OF_THE_MOMENT}'}
   - {match: '{I} ((?:{HABIT}|(?:go|run|walk|take|do|train|work|meditate|attend|visit|swim|lift|ride|read|pray|fast|bake|sing|wake|get up)\b)(?![ ](?:not|it|this|that|into|there|a few)\b).*\b{REGULARLY}.*|(?:commute|cycle|bike|walk|drive) (?:to work|by \w+).*|volunteer (?:at|with|for) .*|collect \w+(?:[ ]\w+)?[.!]*$|smoke[.!]*$|(?:take|drink) my (?:coffee|tea) .*|drink (?:black |green |decaf )?(?:coffee|tea)\b.*|am training for an? .*)'}
   - {match: '(?:our|my) (?:team|company|project|stack|codebase|backend|servers?|office|shop) (?:only )?(?:uses?|runs?(?:[ ]on)?|is (?:written|built|based) (?:in|on)|is) ({SOFTWARE}.*|(?<!is ){NAMED}.*)'}
@@ -459,4 +553,4 @@ rules:
   - {type: procedural, match: '(?:please )?(?:do not (?:call|phone|text|e-?mail|contact|message) me (?:before|after|on|at work|during)|stop (?:using (?:emoji|bullet|exclamation)|calling me ))'}
 
   # Decisions
-  - {type: episodic, match: '(?:{I} (?:decided (?:on|to (?:go with|use|adopt|keep|stay|switch|drop))|agreed (?:on|to (?:use|drop|keep))|settled on|opted for|have chosen)|let''?s (?:go with|stick with|settle on)|{I} (?:will|am|are) (?:go(?:ing)?|stick(?:ing)?) with|(?:final (?:decision|answer)|decision)(?:[ ]is|:)) (?!(?:it|that|this|these|those|you|your|what|my|him|her|them|option|number|the (?:flow|first|second|third|last|other|same))\b)\w'}
+  - {type: episodic, match: '(?:{I} (?:decided (?:on|to (?:go with|use|adopt|keep|stay|switch|drop))|agreed (?:on|to (?:use|drop|keep))|settled on|opted for|have chosen)|let''?s (?:go with|stick with|settle on)|{I} (?:will|am|are) (?:go(?:ing)?|stick(?:ing)?) with|(?:final (?:decision|answer)|decision)(?:[ ]is|:)) (?!(?:it|that|this|these|those|you|your|what|my|him|her|them|option|number|the \w+ one|the (?:flow|first|second|third|last|other|same))\b)\w'}
