@@ -149,7 +149,7 @@ void file_sync_name(Arena *arena, const char *path)
 static const char *draft_name(Arena *arena, const char *target, unsigned flags)
 {
     if (flags & FILE_LOCKED) {
-        const char *draft = str_format(arena, "%s.ctx-draft", target);
+        const char *draft = str_format(arena, "%s" FILE_DRAFT_SUFFIX, target);
         unlink(draft);
         return draft;
     }

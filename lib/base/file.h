@@ -30,6 +30,8 @@ typedef enum {
                               * PATH.ctx-draft, and one that a killed writer left is removed */
 } FileFlags;
 
+#define FILE_DRAFT_SUFFIX ".ctx-draft"
+
 /* Replaces `path` in one step, on disk: readers see the old bytes or the new. A link is followed,
  * an existing file keeps its mode, and a device or pipe is simply written to. */
 bool file_replace(Arena *arena, const char *path, Span bytes, unsigned flags, Error *err);

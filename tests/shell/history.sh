@@ -163,6 +163,18 @@ test_an_append_is_whole_or_absent_whatever_fails() {
     done
 }
 
+test_a_reader_removes_the_copy_that_a_killed_append_left() {
+    for erase in true 'rm chat.jsonl'; do
+        chat 1 >chat.jsonl
+        { strace -o trace -e inject=/^rename:signal=KILL \
+            ctx-remember append --history chat.jsonl --role user new; } 2>err || true
+        [ -s chat.jsonl.ctx-draft ]
+        $erase
+        ctx-remember recall -n --history chat.jsonl --missing-ok >out
+        [ ! -e chat.jsonl.ctx-draft ]
+    done
+}
+
 test_an_append_that_cannot_print_has_not_failed() {
     append --role user one >/dev/full 2>err
     assert_has err 'appended, but not printed'

@@ -97,9 +97,7 @@ static bool check_pairs(Arena *arena, const TurnList *turns, Error *err)
 
 static bool append_turns(Arena *arena, const char *path, TurnList *turns, Time now, Error *err)
 {
-    /* The file is replaced whole, so that a kill leaves no half line; hence a lock beside it. */
-    const char *lock = str_format(arena, "%s.lock", path_real(arena, path));
-    if (!check_pairs(arena, turns, err) || !file_lock(arena, lock, err))
+    if (!check_pairs(arena, turns, err) || !history_lock(arena, path, err))
         return false;
     Span old = span_of("");
     History history;

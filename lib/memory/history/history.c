@@ -9,6 +9,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Arguments come as a string of JSON, which a model may have got wrong. */
 static void put_call(Buf *out, const Json *call)
@@ -166,8 +167,27 @@ bool history_parse(Arena *arena, Span text, const char *file, History *history, 
     return ok;
 }
 
+/* The file is replaced whole, so that a kill leaves no half line; hence a lock beside it. */
+bool history_lock(Arena *arena, const char *path, Error *err)
+{
+    return file_lock(arena, str_format(arena, "%s.lock", path_real(arena, path)), err);
+}
+
+/* A reader that may not write to the folder leaves it. */
+static void remove_draft(const char *path)
+{
+    Arena *arena = arena_new();
+    Error read_only;
+    const char *draft = str_format(arena, "%s" FILE_DRAFT_SUFFIX, path_real(arena, path));
+    if (path_exists(draft) && history_lock(arena, path, &read_only))
+        unlink(draft);
+    arena_free(arena);
+}
+
 bool history_read(Arena *arena, const char *path, bool missing_ok, History *history, Error *err)
 {
+    if (!str_equal(path, "-"))
+        remove_draft(path);
     Span text = span_of("");
     bool absent = missing_ok && !str_equal(path, "-") && !path_exists(path);
     return (absent || file_read(arena, path, &text, err)) &&

@@ -17,9 +17,13 @@ typedef struct {
 
 /* Records of other kinds are passed over, but a stream's failure is an error. */
 bool history_parse(Arena *arena, Span text, const char *file, History *history, Error *err);
+/* Also removes the copy that a killed append left, even if the history itself is gone. */
 bool history_read(Arena *arena, const char *path, bool missing_ok, History *history, Error *err);
 
 /* Appends `turns[first]` up to, not including, `turns[end]` as turn records. */
 void turns_write(Buf *out, const TurnList *turns, size_t first, size_t end);
+
+/* Keeps other writers of the history out until the arena is freed. */
+bool history_lock(Arena *arena, const char *path, Error *err);
 
 #endif
