@@ -155,6 +155,9 @@ static bool extract(Run *run, Error *err)
             LIST_PUSH(run->arena, &options.pack,
                       str_format(run->arena, "%s=%s", passed[i][0], passed[i][1]));
     }
+    /* A local server sets no limit of its own, and a small model may never stop. */
+    if (budget)
+        LIST_PUSH(run->arena, &options.pack, "--reserve=2000");
     run->operands.count = 0;
     return given_input(run, &options.input, err) &&
            report(run, memory_extract(&options, output_of(run), err));

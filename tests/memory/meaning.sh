@@ -25,6 +25,14 @@ test_meaning() {
     expect_error 2 "'toy'" remember recall --task x --embed-model other
 }
 
+test_abstaining_with_a_model_is_not_fooled_by_a_shared_word() {
+    fresh
+    start_embedder
+    tell --embed "$MOCK/v1" --embed-model toy 'wants a refund' >/dev/null
+    tell 'has a sore back' >/dev/null
+    assert_eq 'wants a refund' "$(recalled 'money back' --abstain)"
+}
+
 test_a_server_that_another_named_gets_only_queries() {
     fresh
     start_embedder

@@ -36,6 +36,17 @@ My favourite sport is golf.+My favourite sport is swimming.>My favourite sport i
 I live in Ghent.+I moved to Oslo two weeks ago.>I moved to Oslo two weeks ago.
 I work at Acme.+I don't work at Acme any more.>I don't work at Acme any more.
 I'm allergic to eggs.+I'm no longer allergic to eggs.>I'm no longer allergic to eggs.
+I live in Ghent.+I'm in Bristol now, moved last week>I'm in Bristol now, moved last week
+I live in Ghent.+We sold the flat and moved to Zennor>We sold the flat|We moved to Zennor
+I live in Zennor.+I moved to Bristol from Zennor.>I moved to Bristol from Zennor.
+I live in Ghent.+i moved to bristol what are good areas for running>i moved to bristol
+I live in Ghent.+That's wrong, I live in Bristol in the UK.>I live in Bristol in the UK.
+I work at Acme.+i got a new job at globex>i got a new job at globex
+I work at Acme.+I'm working at the hospital now, started last week.>I'm working at the hospital now, started last week.
+My favourite colour is green.+Make that blue, blue is my favourite colour now>blue is my favourite colour now
+My favourite colour is green.+my favourite colour isnt green its blue>my favourite colour isnt green its blue
+My favourite band is Blur.+My favourite band is Alice in Chains.>My favourite band is Alice in Chains.
+My name is Tilda.+Actually my name is Matilda. Thanks.>my name is Matilda.
 END
 }
 
@@ -56,6 +67,13 @@ My favourite dish is pho.+My favourite dish is expensive.+My favourite dish is a
 I'm 34.+I'm 10, 15 minutes away.+I'm 12 and a half hours in.>I'm 34.
 My name is Tilda.+My name is Greek for grace.+My name is Trouble ;)>My name is Tilda.
 I'm allergic to nuts and eggs.+I'm not allergic to eggs any more.>I'm allergic to nuts and eggs.|I'm not allergic to eggs any more.
+I live in Ghent.+I moved to Phoenix from Rails+I moved to Paris in Monopoly+In 2005 I moved to Paris>I live in Ghent.
+I live in Ghent.+I live in Paris. Well, that's what the form says+I live in Lima. Translate that to Spanish.>I live in Ghent.
+I live in Ghent.+Act as a guide. I live in Rome.+Customer: I live in Boston.+By 2030, I live in Paris.>I live in Ghent.
+I work at Acme.+I'm working at the hospital now+I work for Sarah+I got laid off in 2009>I work at Acme.
+My email is a@example.org.+my email is b@example.org on the other site>My email is a@example.org.
+My name is Tilda.+I live in Ghent.+My name is Carl. I live in Dallas.>My name is Tilda.|I live in Ghent.
+I'm allergic to nuts.+I'm not allergic to nuts, am I?>I'm allergic to nuts.
 END
 }
 
@@ -63,6 +81,7 @@ test_secrets_and_the_health_of_others_are_not_kept() {
     fresh
     assert_outcomes <<'END'
 I love jazz.+My username is ana, pass swordfish9+My recovery number is 8841-2231.>I love jazz.
+I love jazz.+remember that my pasword is bluefish+I always use bluefish99 for my accounts+note that my bike lock is 4821>I love jazz.
 I have asthma.+I have a friend who is diabetic.+I have a patient with cancer.>I have asthma.
 END
 }

@@ -101,10 +101,10 @@ test_relevance_comes_before_recency() {
 
 test_abstaining_leaves_out_what_has_no_bearing() {
     fresh
-    printf '{"text":"%s"}\n' 'I like jazz.' 'I moved to Lima.' 'I am vegan.' | load
+    printf '{"text":"%s"}\n' 'I like jazz.' 'I moved to Lima.' 'I work at Acme.' | load
     tell --pin 'nut allergy' >/dev/null
     assert_eq 'I moved to Lima.|nut allergy' "$(recalled 'Where do I live?' --abstain)"
-    for task in 'I would like to sort a list in Python' 'Thanks!'; do
+    for task in 'I would like to sort a list in Python' 'Explain how tides work' 'Thanks!'; do
         remember recall --user ana --task "$task" --abstain >out
         assert_eq 'nut allergy abstain' "$(texts <out) $(values dropped reason out)"
         assert_json out '.[-1].confidence < 0.5'

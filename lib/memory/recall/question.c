@@ -19,8 +19,9 @@ static const struct {
      "vegan vegetarian pescatarian gluten lactose kosher halal eat"},
 };
 
-static const char vague_words[] = " like love prefer want need use get make know tell give help "
-                                  "think go good best new favourite favorite really always one ";
+static const char vague_words[] =
+    " like love prefer want need use get make know tell give help "
+    "think go good bad great best new favourite favorite really always one two three ";
 static const char relations[] =
     " wife husband partner girlfriend boyfriend mother mum mom father dad parents sister brother "
     "son daughter kids aunt uncle cousin niece nephew grandma grandmother grandpa grandfather "
@@ -50,11 +51,14 @@ static size_t add_terms(const Reader *reader, Span text, QuestionTerm like)
 static void add_cues(const Reader *reader, const char *message)
 {
     Span before = span_of(""), word;
-    bool implied[COUNT_OF(implications)] = {0}, asks_when = false;
+    bool implied[COUNT_OF(implications)] = {0}, asks_when = false, asks_how = false;
     for (Span rest = span_of(message); word_next(&rest, &word); before = word) {
         if (word_in(word, relations) || (before.size && isupper((unsigned char)*word.data)))
             add_terms(reader, word, (QuestionTerm){.person = true});
-        if (word_in(word, vague_words))
+        asks_how |= word_in(word, " how ");
+        bool means_functions =
+            asks_how && word_in(word, " work works ") && !word_in(before, " i to at for my ");
+        if (word_in(word, vague_words) || means_functions)
             add_terms(reader, word, (QuestionTerm){.vague = true});
         for (size_t i = 0; i < COUNT_OF(implications); i++)
             implied[i] |= word_in(word, implications[i].asked);

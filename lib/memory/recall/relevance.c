@@ -133,10 +133,28 @@ static float confidence_by_words(const Question *question, double matched)
     return matched > 0 ? (float)(matched / (matched + sqrt(unmatched) / 4)) : 0;
 }
 
-/* Unrelated sentences have a cosine of about 0.1 under most models, and related ones 0.4. */
-static float confidence_by_cosine(double cosine)
+/* Unrelated sentences have a cosine of about 0.1, and related ones 0.4. Shared words only lower the
+ * bar, since a model tells "how vaccines work" from "I work at home". */
+static float confidence_by_cosine(double cosine, double by_words)
 {
-    return (float)(1 / (1 + exp((0.25 - cosine) * 16)));
+    return (float)(1 / (1 + exp((0.275 - cosine - 0.17 * by_words) * 16)));
+}
+
+/* Some models, such as E5, put even unrelated texts close together. Most facts are unrelated to any
+ * one task, so their mean then shows where 0 is. */
+static double cosine_zero(const Scan *scan)
+{
+    static const double crowded = 0.65, margin = 0.02;
+    double least = 1, sum = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < scan->cosines.count; i++) {
+        if (!(scan->candidates->items[i].flags & ENTRY_SUMMARY)) {
+            least = fmin(least, scan->cosines.items[i]);
+            sum += scan->cosines.items[i];
+            count++;
+        }
+    }
+    return count >= 5 && least > crowded ? sum / (double)count - margin : 0;
 }
 
 static void add_earlier_turns(const Scan *scan, const double *earlier, double rarest_idf)
@@ -222,11 +240,12 @@ static void score_vectors(const Scan *scan, RankMode rank, double weight)
     for (size_t i = 0; i < count && rank != RANK_VECTORS; i++)
         words[i] = scan->candidates->items[i].score;
     fuse_scores(words, scan->cosines.items, count, weight, fused);
+    double zero = cosine_zero(scan);
     for (size_t i = 0; i < count; i++) {
         FactCandidate *candidate = &scan->candidates->items[i];
         candidate->score = fused[i];
-        candidate->confidence =
-            fmaxf(candidate->confidence, confidence_by_cosine(scan->cosines.items[i]));
+        candidate->confidence = confidence_by_cosine((scan->cosines.items[i] - zero) / (1 - zero),
+                                                     candidate->confidence);
     }
 }
 
