@@ -30,8 +30,8 @@ QUESTIONS = [
     "Which lock protects the page table?",
     "How do I submit a patch for a network driver?",
 ]
-SOURCE = (ROOT / "lib/text/words_fold.c").read_text()
-STOP_WORDS = set(re.findall(r"[a-z]+", SOURCE.split("common_english[] =")[1].split(";")[0]))
+SOURCE = (ROOT / "lib/text/words/fold.c").read_text()
+STOP_WORDS = set(re.findall(r"[a-z]+", SOURCE.split('"] = {')[1].split(";")[0]))
 
 Search = Callable[[str], list[dict]]
 

@@ -71,3 +71,26 @@ TEST(remembered_words_give_what_new_ones_do)
                    "%s", text.data);
     }
 }
+
+/* Text is read in blocks, and a word at a block's edge takes the slower way. */
+TEST(terms_do_not_depend_on_where_the_text_starts)
+{
+    static const char *const pieces[] = {"a", "Re", "fund", "s",  "HTTP", "_", "-",       ".", " ",
+                                         " ", " ",  "é",    "'s", "9",    "#", "\033[1m", ","};
+    for (int round = 0; round < 40; round++) {
+        Buf text = buf_new(test_arena);
+        for (int n = 0; n < 80; n++)
+            buf_add(&text, pieces[test_random(COUNT_OF(pieces))]);
+        const char *wanted = spelt("none", text.data);
+        for (int shift = 1; shift < 64; shift++) {
+            const char *moved = str_format(test_arena, "%*s%s", shift, "", text.data);
+            ASSERT(str_equal(spelt("none", moved), wanted), "'%s'", moved);
+        }
+    }
+}
+
+TEST(common_words_are_known_from_first_to_last)
+{
+    ck_assert_str_eq(spelt("english", "a about mus must yourselves yourselvess"),
+                     "[a] [about] mus [must] [yourselv] yourselvess");
+}

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "text/words/stemmer.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -16,16 +17,27 @@ struct WordFolder {
     utf8proc_int32_t points[POINT_LIMIT + 1]; /* also holds the result's bytes */
 };
 
-static const char common_english[] =
-    " a about above after again against all also am an and any anybody anyone anything are aren as"
-    " at be because been before being below between both but by can cannot could couldn did didn"
-    " do does doesn doing don during each few for from further had hadn has hasn have haven having"
-    " he her here hers herself him himself his how i if in into is isn it its itself just may me"
-    " might more most must my myself no nor not of on once only or other our ours ourselves own"
-    " please same shall she should shouldn so some such than that the their theirs them themselves"
-    " then there these they this those through to too until upon us very was wasn we were weren"
-    " what when where whether which while who whom whose why will with would wouldn you your yours"
-    " yourself yourselves ";
+/* Sorted. */
+static const char common_english[][sizeof "themselves"] = {
+    "a",        "about",     "above",   "after",     "again",      "against", "all",      "also",
+    "am",       "an",        "and",     "any",       "anybody",    "anyone",  "anything", "are",
+    "aren",     "as",        "at",      "be",        "because",    "been",    "before",   "being",
+    "below",    "between",   "both",    "but",       "by",         "can",     "cannot",   "could",
+    "couldn",   "did",       "didn",    "do",        "does",       "doesn",   "doing",    "don",
+    "during",   "each",      "few",     "for",       "from",       "further", "had",      "hadn",
+    "has",      "hasn",      "have",    "haven",     "having",     "he",      "her",      "here",
+    "hers",     "herself",   "him",     "himself",   "his",        "how",     "i",        "if",
+    "in",       "into",      "is",      "isn",       "it",         "its",     "itself",   "just",
+    "may",      "me",        "might",   "more",      "most",       "must",    "my",       "myself",
+    "no",       "nor",       "not",     "of",        "on",         "once",    "only",     "or",
+    "other",    "our",       "ours",    "ourselves", "own",        "please",  "same",     "shall",
+    "she",      "should",    "shouldn", "so",        "some",       "such",    "than",     "that",
+    "the",      "their",     "theirs",  "them",      "themselves", "then",    "there",    "these",
+    "they",     "this",      "those",   "through",   "to",         "too",     "until",    "upon",
+    "us",       "very",      "was",     "wasn",      "we",         "were",    "weren",    "what",
+    "when",     "where",     "whether", "which",     "while",      "who",     "whom",     "whose",
+    "why",      "will",      "with",    "would",     "wouldn",     "you",     "your",     "yours",
+    "yourself", "yourselves"};
 
 WordFolder *word_folder_new(Arena *arena, const char *language, Error *err)
 {
@@ -72,14 +84,17 @@ static Span fold_ascii(WordFolder *folder, Span word)
     return (Span){lower, size};
 }
 
+static int by_spelling(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof *common_english);
+}
+
 static bool is_common(Span word)
 {
-    char spaced[sizeof " themselves "] = " ";
-    if (word.size + 2 >= sizeof spaced)
-        return false;
-    memcpy(spaced + 1, word.data, word.size);
-    spaced[word.size + 1] = ' ';
-    return strstr(common_english, spaced) != NULL;
+    char padded[sizeof *common_english] = "";
+    return word.size < sizeof padded &&
+           bsearch(memcpy(padded, word.data, word.size), common_english, COUNT_OF(common_english),
+                   sizeof padded, by_spelling);
 }
 
 Span word_fold(WordFolder *folder, Span word, bool *common)

@@ -1,41 +1,13 @@
 #include "text/words/words.h"
 
-#include "base/hash.h"
-#include "base/map.h"
-#include "text/words/fold.h"
+#include "text/words/ascii.h"
+#include "text/words/spellings.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <utf8proc.h>
 
-enum { KEY_BYTES = 16, QUEUE_LIMIT = 64, IDENTIFIER_LIMIT = 96 };
-
-/* Folding and stemming cost far more than a look-up, so words are remembered as spelt. */
-typedef struct {
-    uint64_t key[2]; /* the word, padded with zeros */
-    const Term *term;
-    bool common;
-    bool special; /* it is in `plain_terms` */
-} Spelling;
-
-/* Look-ups wait in a queue while their memory is fetched. */
-typedef struct {
-    uint64_t key[2];
-    uint32_t position;
-} Queued;
-
 struct Analyzer {
-    Arena *arena;
-    WordFolder *folder;
-    Map vocabulary; /* a term's text to its Term */
-    Map long_spellings;
-    Map plain_terms; /* a word that has special letters to its Term without them */
-    Buf plain;
-    Spelling *spellings;
-    size_t spelling_count, spelling_capacity;
-    LIST(Term) terms;
-    Queued queue[QUEUE_LIMIT];
-    size_t queued;
+    Spellings spellings;
     uint32_t position;
     const char *end;
 };
@@ -50,16 +22,12 @@ typedef struct {
 
 Analyzer *analyzer_new(Arena *arena, const char *language, Error *err)
 {
+    WordFolder *folder = word_folder_new(arena, language, err);
+    if (!folder)
+        return NULL;
     Analyzer *analyzer = NEW(arena, Analyzer);
-    *analyzer = (Analyzer){arena,
-                           word_folder_new(arena, language, err),
-                           map_new(arena),
-                           map_new(arena),
-                           map_new(arena),
-                           buf_new(arena),
-                           .spelling_capacity = 64};
-    analyzer->spellings = NEW_ARRAY(arena, Spelling, analyzer->spelling_capacity);
-    return analyzer->folder ? analyzer : NULL;
+    spellings_init(&analyzer->spellings, arena, folder);
+    return analyzer;
 }
 
 static Kind kind_of(int32_t point)
@@ -123,143 +91,11 @@ static inline Character character(const char *at, const char *end)
                        1};
 }
 
-static inline size_t first_slot(const Analyzer *analyzer, const uint64_t key[2])
-{
-    uint64_t mixed = (key[0] ^ key[1] * 0xff51afd7ed558ccdU) * 0x9e3779b97f4a7c15U;
-    return mixed >> (__builtin_clzll(analyzer->spelling_capacity) + 1);
-}
-
-static inline Spelling *find_spelling(const Analyzer *analyzer, const uint64_t key[2])
-{
-    for (size_t at = first_slot(analyzer, key);; at++) {
-        Spelling *slot = &analyzer->spellings[at & (analyzer->spelling_capacity - 1)];
-        if ((slot->key[0] == key[0] && slot->key[1] == key[1]) || !slot->key[0])
-            return slot;
-    }
-}
-
-static void remember(Analyzer *analyzer, Spelling spelling)
-{
-    *find_spelling(analyzer, spelling.key) = spelling;
-    size_t capacity = analyzer->spelling_capacity;
-    if (++analyzer->spelling_count * 2 < capacity)
-        return;
-    const Spelling *old = analyzer->spellings;
-    analyzer->spelling_capacity *= 4;
-    analyzer->spellings = NEW_TABLE(analyzer->arena, Spelling, analyzer->spelling_capacity);
-    for (size_t i = 0; i < capacity; i++) {
-        if (old[i].key[0])
-            *find_spelling(analyzer, old[i].key) = old[i];
-    }
-}
-
-static const Term *intern(Analyzer *analyzer, Span text)
-{
-    Term *term = map_get(&analyzer->vocabulary, text);
-    if (!term && text.size) {
-        term = NEW(analyzer->arena, Term);
-        *term = (Term){{str_of(analyzer->arena, text), text.size},
-                       hash64(text, 0),
-                       (uint32_t)analyzer->vocabulary.count};
-        *map_slot(&analyzer->vocabulary, term->text) = term;
-    }
-    return term;
-}
-
-static inline void add_term(Analyzer *analyzer, const Term *term, uint32_t position, bool common)
-{
-    if (term)
-        LIST_PUSH(analyzer->arena, &analyzer->terms,
-                  (Term){term->text, term->hash, term->number, position, common});
-}
-
-static void add_plain_term(Analyzer *analyzer, Span word, uint32_t position)
-{
-    add_term(analyzer, map_get(&analyzer->plain_terms, word), position, false);
-}
-
-static bool learn_plain(Analyzer *analyzer, Span word, const Term *own)
-{
-    bool common;
-    if (word.size > IDENTIFIER_LIMIT || !word_plain(word, &analyzer->plain))
-        return false;
-    const Term *term =
-        intern(analyzer, word_fold(analyzer->folder, buf_span(&analyzer->plain), &common));
-    if (term != own)
-        *map_slot(&analyzer->plain_terms, (Span){str_of(analyzer->arena, word), word.size}) =
-            (void *)term;
-    return term != own;
-}
-
-static Spelling learn(Analyzer *analyzer, Span word)
-{
-    Spelling spelling = {0};
-    spelling.term = intern(analyzer, word_fold(analyzer->folder, word, &spelling.common));
-    spelling.special = learn_plain(analyzer, word, spelling.term);
-    if (word.size <= KEY_BYTES) {
-        memcpy(spelling.key, word.data, word.size);
-        remember(analyzer, spelling);
-    }
-    return spelling;
-}
-
-static void empty_queue(Analyzer *analyzer)
-{
-    Spelling found[QUEUE_LIMIT];
-    size_t count = analyzer->queued;
-    for (size_t i = 0; i < count; i++) {
-        const char *word = (const char *)analyzer->queue[i].key;
-        found[i] = *find_spelling(analyzer, analyzer->queue[i].key);
-        if (!found[i].key[0])
-            found[i] = learn(analyzer, (Span){word, strnlen(word, KEY_BYTES)});
-        __builtin_prefetch(found[i].term);
-    }
-    for (size_t i = 0; i < count; i++) {
-        const char *word = (const char *)analyzer->queue[i].key;
-        add_term(analyzer, found[i].term, analyzer->queue[i].position, found[i].common);
-        if (found[i].special)
-            add_plain_term(analyzer, (Span){word, strnlen(word, KEY_BYTES)},
-                           analyzer->queue[i].position);
-    }
-    analyzer->queued = 0;
-}
-
-static void add_long_word(Analyzer *analyzer, Span word, uint32_t position)
-{
-    empty_queue(analyzer);
-    const Term *term = map_get(&analyzer->long_spellings, word);
-    if (!term && (term = learn(analyzer, word).term) && word.size <= IDENTIFIER_LIMIT)
-        *map_slot(&analyzer->long_spellings, (Span){str_of(analyzer->arena, word), word.size}) =
-            (void *)term;
-    add_term(analyzer, term, position, false);
-    add_plain_term(analyzer, word, position);
-}
-
-/* Bytes up to `readable` may be loaded, which spares a copy of varying length. */
-static inline void add_word(Analyzer *analyzer, Span word, const char *readable, uint32_t position)
-{
-    static const uint64_t masks[4] = {UINT64_MAX, UINT64_MAX};
-    if (word.size > KEY_BYTES) {
-        add_long_word(analyzer, word, position);
-        return;
-    }
-    uint64_t key[2] = {0}, mask[2];
-    memcpy(mask, (const char *)masks + KEY_BYTES - word.size, KEY_BYTES);
-    if (readable - word.data >= KEY_BYTES)
-        memcpy(key, word.data, KEY_BYTES);
-    else
-        memcpy(key, word.data, word.size);
-    Queued *queued = &analyzer->queue[analyzer->queued++];
-    *queued = (Queued){{key[0] & mask[0], key[1] & mask[1]}, position};
-    __builtin_prefetch(&analyzer->spellings[first_slot(analyzer, queued->key)]);
-    if (analyzer->queued == QUEUE_LIMIT)
-        empty_queue(analyzer);
-}
-
 static inline void add_range(Analyzer *analyzer, const char *start, const char *stop,
                              uint32_t position)
 {
-    add_word(analyzer, (Span){start, (size_t)(stop - start)}, analyzer->end, position);
+    spellings_add(&analyzer->spellings, (Span){start, (size_t)(stop - start)}, analyzer->end,
+                  position);
 }
 
 static const char *skip_marks(const char *at, const char *end)
@@ -390,7 +226,7 @@ static void add_whole(Analyzer *analyzer, const char *start, const char *stop, s
             whole[size++] = *at;
     }
     if (digits || hyphens + 1 != parts)
-        add_word(analyzer, (Span){whole, size}, whole + sizeof whole, position);
+        spellings_add(&analyzer->spellings, (Span){whole, size}, whole + sizeof whole, position);
     if (digits)
         add_versions(analyzer, start, stop, position);
 }
@@ -433,20 +269,60 @@ static const char *skip_escape(const char *escape, const char *end)
     return at + (at < end && *at >= '@' && *at <= '~');
 }
 
+/* A word, or one character or code that is none. */
+static const char *read_any(Analyzer *analyzer, const char *at)
+{
+    Character c = character(at, analyzer->end);
+    if (c.kind == OTHER || c.kind == MARK)
+        return *at == '\033' ? skip_escape(at, analyzer->end) : at + c.size;
+    return c.kind >= LOWER ? read_word(analyzer, at) : read_unspaced(analyzer, at);
+}
+
+/* Whether read_word does anything but stop, at this byte after a word. */
+static inline bool may_go_on(char c)
+{
+    static const bool marks[128] = {['_'] = true, ['-'] = true, ['.'] = true, ['/'] = true,
+                                    [':'] = true, ['#'] = true, ['+'] = true, ['\''] = true};
+    return (c & 0x80) | marks[c & 0x7f];
+}
+
+/* Most words are of one part, in ASCII, and need none of the rules above. */
+static const char *read_block(Analyzer *analyzer, const char *start)
+{
+    AsciiBlock block = ascii_block(start, analyzer->end);
+    uint64_t lower = bytes_within(&block, 'a', 'z'), upper = bytes_within(&block, 'A', 'Z');
+    uint64_t word = lower | upper | bytes_within(&block, '0', '9');
+    uint64_t unbroken = word & ~(upper & (lower << 1 | (word << 1 & lower >> 1)));
+    uint64_t starts =
+        run_starts(word) | bytes_within(&block, 0x80, 0xff) | bytes_within(&block, 033, 033);
+    while (starts) {
+        unsigned first = (unsigned)__builtin_ctzll(starts), stop = run_end(unbroken, first);
+        if (stop == ASCII_BLOCK && first)
+            return start + first;
+        if (stop > first && stop < ASCII_BLOCK && !(word >> stop & 1) &&
+            !may_go_on(block.bytes[stop])) {
+            add_range(analyzer, start + first, start + stop, analyzer->position++);
+            starts &= starts - 1;
+            continue;
+        }
+        size_t done = (size_t)(read_any(analyzer, start + first) - start);
+        if (done >= ASCII_BLOCK)
+            return start + done;
+        starts = (starts | (word & UINT64_C(1) << done)) & UINT64_MAX << done;
+    }
+    return analyzer->end - start > ASCII_BLOCK ? start + ASCII_BLOCK : analyzer->end;
+}
+
 Terms analyzer_terms(Analyzer *analyzer, Span text)
 {
-    analyzer->terms.count = 0;
+    Spellings *spellings = &analyzer->spellings;
+    spellings->terms.count = 0;
     analyzer->position = 0;
     if (!text.size)
         return (Terms){0};
-    const char *end = analyzer->end = text.data + text.size;
-    for (const char *at = text.data; at < end;) {
-        Character c = character(at, end);
-        if (c.kind == OTHER || c.kind == MARK)
-            at = *at == '\033' ? skip_escape(at, end) : at + c.size;
-        else
-            at = c.kind >= LOWER ? read_word(analyzer, at) : read_unspaced(analyzer, at);
-    }
-    empty_queue(analyzer);
-    return (Terms){analyzer->terms.items, analyzer->terms.count};
+    analyzer->end = text.data + text.size;
+    for (const char *at = text.data; at < analyzer->end;)
+        at = read_block(analyzer, at);
+    spellings_flush(spellings);
+    return (Terms){spellings->terms.items, spellings->terms.count};
 }

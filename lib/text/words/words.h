@@ -16,6 +16,7 @@ typedef struct {
     uint32_t number;   /* from 0, in the order that this analyzer first met each term */
     uint32_t position; /* counts words; the whole of an identifier shares its first part's */
     bool common;       /* a stop word or a question word, which says little about the subject */
+    bool figure;       /* it starts or ends with a digit */
 } Term;
 
 typedef struct {

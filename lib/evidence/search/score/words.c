@@ -76,9 +76,7 @@ static void note_bigrams(Arena *arena, Terms terms, Hit *hit)
         const Term *term = &terms.items[i];
         hit->bigrams[i] = (uint32_t)((before * 31 + term->hash) >> 32);
         before = term->hash;
-        char first = term->text.data[0], last = term->text.data[term->text.size - 1];
-        if ((first >= '0' && first <= '9') || (last >= '0' && last <= '9'))
-            hit->key_terms += term->hash;
+        hit->key_terms += term->figure ? term->hash : 0;
     }
 }
 
