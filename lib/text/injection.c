@@ -1,5 +1,7 @@
 #include "text/injection.h"
 
+#include "text/words/ascii.h"
+
 #include <ctype.h>
 #include <pthread.h>
 #include <string.h>
@@ -72,14 +74,16 @@ typedef struct {
     bool opens_sentence, opens_clause;
 } Cursor;
 
-/* For each step, a bit for each phrase that may have a word of that bucket there. */
-static uint32_t may_match[MOST_STEPS][BUCKETS];
+/* Sets of phrases, with a bit for each, by step: those that may have a word of a bucket there, that
+ * allow other words before it, and that end with it. */
+static uint32_t may_match[BUCKETS][MOST_STEPS], has_gap[MOST_STEPS + 1], ends_at[MOST_STEPS];
 static bool starts_literal[256];
 static pthread_once_t tables_once = PTHREAD_ONCE_INIT;
 
 static size_t bucket_of(const char *word, size_t size)
 {
-    return (size_t)(word[0] * 131 + word[size / 2] * 29 + word[size - 1] * 7 + (int)size) % BUCKETS;
+    size_t first = word[0] & 31, middle = word[size / 2] & 31, last = word[size - 1] & 31;
+    return (first * 131 + middle * 29 + last * 7 + size) % BUCKETS;
 }
 
 static const char *choices_of(const char *step)
@@ -93,7 +97,9 @@ static void fill_tables(void)
         for (size_t step = 0; step < MOST_STEPS && phrases[i].steps[step]; step++) {
             Span rest = span_of(choices_of(phrases[i].steps[step])), word;
             while (span_next(&rest, '|', &word))
-                may_match[step][bucket_of(word.data, word.size)] |= 1U << i;
+                may_match[bucket_of(word.data, word.size)][step] |= 1U << i;
+            has_gap[step] |= isdigit((unsigned char)*phrases[i].steps[step]) ? 1U << i : 0;
+            ends_at[step] |= step + 1 == MOST_STEPS || !phrases[i].steps[step + 1] ? 1U << i : 0;
         }
     }
     for (size_t i = 0; i < COUNT_OF(literals); i++)
@@ -154,7 +160,7 @@ static bool follows(size_t phrase, size_t step, Cursor cursor)
         return true;
     int gap = isdigit((unsigned char)*words) ? *words - '0' : 0;
     for (; gap >= 0 && next_word(&cursor) && !cursor.opens_sentence; gap--) {
-        if ((may_match[step][bucket_of(cursor.word, cursor.size)] >> phrase & 1) &&
+        if ((may_match[bucket_of(cursor.word, cursor.size)][step] >> phrase & 1) &&
             is_choice(choices_of(words), &cursor) && follows(phrase, step + 1, cursor))
             return true;
     }
@@ -165,7 +171,7 @@ static const char *phrase_sign(Span text)
 {
     Cursor cursor = {text.data, text.data + text.size};
     for (Cursor before = cursor; next_word(&cursor); before = cursor) {
-        for (uint32_t set = may_match[0][bucket_of(cursor.word, cursor.size)]; set;
+        for (uint32_t set = may_match[bucket_of(cursor.word, cursor.size)][0]; set;
              set &= set - 1) {
             size_t phrase = (size_t)__builtin_ctz(set);
             const char *first = phrases[phrase].steps[0];
@@ -193,11 +199,46 @@ static const char *literal_sign(Span text)
     return NULL;
 }
 
+/* A quick test that most texts fail. It follows all phrases at once, by buckets alone, and with no
+ * limit to a gap. */
+static bool may_have_sign(Span text)
+{
+    uint32_t reached[MOST_STEPS] = {0}, whole = 0;
+    for (const char *at = text.data, *end = at + text.size; at < end;) {
+        AsciiBlock block = ascii_block(at, end);
+        if (bytes_within(&block, 0x80, 0xff) | bytes_within(&block, '<', '<') |
+            bytes_within(&block, '[', '['))
+            return true;
+        uint64_t letters = bytes_within(&block, 'a', 'z') | bytes_within(&block, 'A', 'Z');
+        ptrdiff_t done = end - at < ASCII_BLOCK ? end - at : ASCII_BLOCK;
+        for (uint64_t starts = run_starts(letters); starts; starts &= starts - 1) {
+            unsigned first = (unsigned)__builtin_ctzll(starts), stop = run_end(letters, first);
+            if (stop - first > WORD_SIZE)
+                return true;
+            if (stop == ASCII_BLOCK) {
+                done = first;
+                break;
+            }
+            const uint32_t *matches = may_match[bucket_of(block.bytes + first, stop - first)];
+#pragma GCC unroll 4
+            for (size_t step = MOST_STEPS; step--;) {
+                reached[step] = (reached[step] & has_gap[step + 1]) |
+                                (matches[step] & (step ? reached[step - 1] : UINT32_MAX));
+                whole |= reached[step] & ends_at[step];
+            }
+        }
+        at += done;
+    }
+    return whole;
+}
+
 const char *injection_sign(Span text)
 {
     if (!text.size)
         return NULL;
     pthread_once(&tables_once, fill_tables);
+    if (!may_have_sign(text))
+        return NULL;
     const char *sign = phrase_sign(text);
     return sign ? sign : literal_sign(text);
 }
