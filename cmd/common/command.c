@@ -1,6 +1,7 @@
 #include "common/command.h"
 
 #include "base/file.h"
+#include "base/os.h"
 #include "common/depfile.h"
 #include "common/terminal.h"
 
@@ -242,6 +243,7 @@ int command_main(const Command *command, char **argv)
     signal(SIGCHLD, SIG_DFL);
     current.program = command->name;
     arena_on_exhaustion(exit_exhausted);
+    os_keep_freed_memory();
     Arena *arena = arena_new();
     current = (Run){arena, command->name, .input = stream_new(arena), .out = buf_new(arena),
                     .end = buf_new(arena)};
@@ -255,6 +257,8 @@ int command_main(const Command *command, char **argv)
         report_failure(&current, &error);
         status = error.status;
     }
+    /* The next stage need not wait while this one is taken down. */
+    close(STDOUT_FILENO);
     arena_free(arena);
     return (int)status;
 }

@@ -11,6 +11,10 @@
 /* The cores that this process may use. */
 size_t os_core_count(void);
 
+/* Has malloc keep a few megabytes that are freed, as giving them back and asking again costs more
+ * than using them. */
+void os_keep_freed_memory(void);
+
 /* A file in `folder` that has no name, so that a kill leaves nothing of it; -1 where the file
  * system has none such. It can be given a name that is not taken. */
 int os_nameless_file(const char *folder, mode_t mode);

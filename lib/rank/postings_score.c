@@ -1,7 +1,5 @@
 #include "rank/postings.h"
 
-#include <string.h>
-
 /* An impact has three bits of frequency above five of length. A sum has 24 bits of score above its
  * item's tiebreak. Sums are kept for one window of items at a time, which fits the fastest cache.
  */
@@ -97,14 +95,19 @@ static inline void add_posting(uint32_t *sums, const uint32_t *by_impact, uint32
     *sum = (*sum + by_impact[posting->impact] * weight) | posting->tiebreak;
 }
 
-static void add_all(PostingsScorer *scorer, Cursor cursor)
+/* Goes through the list, and leaves the sum of an item that is no candidate at zero. */
+static void add_by_scanning(PostingsScorer *scorer, Cursor cursor)
 {
     uint32_t *sums = scorer->sums;
-    for (size_t i = 0; i < cursor.window.count; i++)
-        add_posting(sums, scorer->by_impact, cursor.weight, &cursor.window.items[i]);
+    const uint32_t *by_impact = scorer->by_impact;
+    for (size_t i = 0; i < cursor.window.count; i++) {
+        const Posting *posting = &cursor.window.items[i];
+        uint32_t *sum = &sums[posting_item(*posting) % WINDOW];
+        *sum += by_impact[posting->impact] * cursor.weight & -(uint32_t)(*sum != 0);
+    }
 }
 
-static void add_to_candidates(PostingsScorer *scorer, Cursor cursor, uint32_t first)
+static void add_by_seeking(PostingsScorer *scorer, Cursor cursor, uint32_t first)
 {
     for (size_t i = 0; i < scorer->candidate_count; i++) {
         uint32_t item = first + scorer->candidates[i];
@@ -142,10 +145,9 @@ static void prune_candidates(PostingsScorer *scorer, int64_t least)
 }
 
 /* MaxScore: terms too light to lift an item to the floor by themselves are only sought for the
- * items that heavier terms have brought within their reach. True if other sums were touched. */
-static bool score_window(PostingsScorer *scorer, uint32_t first, int64_t floor)
+ * items that heavier terms have brought within their reach. */
+static void score_window(PostingsScorer *scorer, uint32_t first, int64_t floor)
 {
-    bool dirty = false;
     scorer->candidate_count = 0;
     for (size_t i = 0; i < scorer->count; i++) {
         Cursor *cursor = &scorer->cursors[i];
@@ -160,14 +162,11 @@ static bool score_window(PostingsScorer *scorer, uint32_t first, int64_t floor)
         }
         if (count * 4 > scorer->candidate_count)
             prune_candidates(scorer, floor - cursor->bound);
-        if (scorer->candidate_count * SEEK_COST < count) {
-            add_to_candidates(scorer, *cursor, first);
-        } else {
-            add_all(scorer, *cursor);
-            dirty = true;
-        }
+        if (scorer->candidate_count * SEEK_COST < count)
+            add_by_seeking(scorer, *cursor, first);
+        else
+            add_by_scanning(scorer, *cursor);
     }
-    return dirty;
 }
 
 void postings_score(PostingsScorer *scorer, const Postings *lists, const int64_t *floor,
@@ -177,14 +176,12 @@ void postings_score(PostingsScorer *scorer, const Postings *lists, const int64_t
     for (size_t i = 0; i < scorer->count; i++)
         scorer->cursors[i].rest = lists[scorer->cursors[i].term];
     for (uint32_t first = 0; first < POSTINGS_ITEM_LIMIT; first += WINDOW) {
-        bool dirty = score_window(scorer, first, *floor);
+        score_window(scorer, first, *floor);
         for (size_t i = 0; i < scorer->candidate_count; i++) {
             uint32_t sum = sums[scorer->candidates[i]];
             sums[scorer->candidates[i]] = 0;
             if (sum >= *floor)
                 visit(context, first + scorer->candidates[i], sum);
         }
-        if (dirty)
-            memset(sums, 0, WINDOW * sizeof *sums);
     }
 }

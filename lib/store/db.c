@@ -170,7 +170,7 @@ const char *db_column_text(DbQuery *query, int column, Arena *arena)
 
 void db_begin_read(Db *db)
 {
-    db_script(db, "BEGIN");
+    db_finish(db_query(db, "BEGIN", NULL, 0));
 }
 
 void db_begin_write(Db *db)
@@ -182,7 +182,7 @@ bool db_commit(Db *db, Error *err)
 {
     for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(db->handle, each));)
         sqlite3_reset(each);
-    db_script(db, "COMMIT");
+    db_finish(db_query(db, "COMMIT", NULL, 0));
     if (db->failed)
         sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
     return db_check(db, err);

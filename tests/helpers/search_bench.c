@@ -1,6 +1,7 @@
 /* usage: search_bench chunks FOLDER TOKENS   prints its chunks as documents, for other engines
  *        search_bench time INDEX <QUERIES    prints the mean processor ms of a top-10 query */
 #include "base/file.h"
+#include "base/os.h"
 #include "evidence/format/reader.h"
 #include "evidence/search/search.h"
 
@@ -60,6 +61,7 @@ static bool time_queries(Arena *arena, const char *index, Error *err)
 
 int main(int argc, char **argv)
 {
+    os_keep_freed_memory();
     Arena *arena = arena_new();
     Error err = {.message = "bad usage"};
     bool ok = argc == 4 ? print_chunks(arena, argv[2], strtoul(argv[3], NULL, 10), &err)
