@@ -123,7 +123,24 @@ test_feedback_raises_what_resembles_the_best() {
     [[ $(found 'late parcel refund' --explain d.jsonl) == best*' alike' ]] || fail "$(cat out)"
     assert_json out 'map(select(.doc == "alike"))[0].explain.feedback > 0'
     found 'parcel refund' --explain d.jsonl >/dev/null
-    assert_json out 'map(.explain.feedback // empty) == [0, 0, 0, 0]'
+    assert_json out 'map(select(.doc == "alike"))[0].explain.feedback > 0'
+}
+
+test_a_short_query_that_finds_little_also_finds_its_topic() {
+    {
+        doc match1 'deafness follows damage to the cochlea by loud noise, says readFile 77'
+        doc match2 'deafness of the elderly begins in the cochlea with noise, readFile 77 and tinnitus'
+        doc topic 'noise wears out the cochlea'
+        doc hidden 'noise harms the cochlea' | jq -c '.tenant = "other"'
+        jq -nc 'range(1000) | {id: "other\(.)", text: "w\(.) \(if . < 40 then "noise" else "" end) x\(.) y\(.) z\(.)"}'
+    } >d.jsonl
+    assert_eq 'match2 match1 topic' "$(found deafness d.jsonl)"
+    assert_eq 'match2' "$(found tinnitus d.jsonl)"
+    for task in readFile 77; do
+        assert_eq 'match2 match1' "$(found $task d.jsonl)"
+    done
+    head -n 100 d.jsonl >few.jsonl
+    assert_eq 'match2 match1' "$(found deafness few.jsonl)"
 }
 
 test_of_two_alike_the_more_trusted_stays() {

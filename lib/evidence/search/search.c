@@ -11,6 +11,7 @@
 #include "evidence/search/query/vector.h"
 #include "evidence/search/report/report.h"
 #include "evidence/search/score/candidates.h"
+#include "evidence/search/score/expansion.h"
 #include "evidence/search/score/feedback.h"
 #include "evidence/search/score/hybrid.h"
 #include "evidence/search/score/rerank.h"
@@ -44,7 +45,10 @@ static bool prose_gather(Retrieval *retrieval, size_t depth, HitPool *pool, Erro
 {
     if (!candidates_gather(retrieval, depth, NULL, pool, err))
         return false;
-    hits_add_feedback(retrieval->arena, &pool->usable, pool->query_terms);
+    size_t found = pool->usable.count;
+    if (!candidates_expand(retrieval, depth, pool, err))
+        return false;
+    hits_add_feedback(retrieval->arena, &pool->usable, found);
     return true;
 }
 

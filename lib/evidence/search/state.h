@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     const char *required; /* a word that each must hold; may be NULL */
     const char *hints;    /* more words to find them by; may be NULL */
+    Terms added;          /* or else such terms, in the search's one language */
     Map weights;          /* from a term to a double, where that is not 1 */
 } Steering;
 

@@ -37,7 +37,8 @@ static Steering steering_of(Arena *arena, Map weights, const Clues *clues)
     }
     LIST_EACH (path, &clues->paths)
         add_hint(&hints, &weights, CODE_KEY_FILE, file_stem(span_of(path->stem)));
-    return (Steering){code_key(arena, CODE_KEY_SOURCE, span_of("")), hints.data, weights};
+    return (Steering){code_key(arena, CODE_KEY_SOURCE, span_of("")), hints.data,
+                      .weights = weights};
 }
 
 static Span hit_key(Arena *arena, const Hit *hit)

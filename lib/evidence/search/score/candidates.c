@@ -84,9 +84,10 @@ static Query steered(Arena *arena, const Steering *steering, Analyzer *analyzer,
         query.required =
             memcpy(NEW(arena, Term), analyzer_terms(analyzer, span_of(steering->required)).items,
                    sizeof(Term));
-    if (!steering->hints)
+    if (!steering->hints && !steering->added.count)
         return query;
-    Terms hints = analyzer_terms(analyzer, span_of(steering->hints));
+    Terms hints =
+        steering->hints ? analyzer_terms(analyzer, span_of(steering->hints)) : steering->added;
     size_t count = query.terms.count + hints.count;
     count = count < POSTINGS_TERM_LIMIT ? count : POSTINGS_TERM_LIMIT;
     Term *terms = NEW_ARRAY(arena, Term, count);

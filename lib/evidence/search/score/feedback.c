@@ -6,14 +6,16 @@
 #include <string.h>
 
 /* Hits are compared with the LEADERS, by words that are rare within the SAMPLE. With fewer hits
- * there is no telling which those are, and a query of a word or two seeks those very words. */
-enum { LEADERS = 5, SAMPLE = 24, LEAST_TERMS = 3 };
+ * there is no telling which those are. */
+enum { LEADERS = 5, SAMPLE = 24 };
 
 /* A resemblance counts up to a limit, so that many variants of one text cannot carry each other
  * past a better hit. Copies, and parts of one document, are no evidence at all. */
 #define FEEDBACK_WEIGHT 2.0
 #define RESEMBLANCE_LIMIT 0.15
 #define COPY_RESEMBLANCE 0.8
+/* A hit with none of the query's terms must earn this share of the best score by resemblance. */
+#define LEAST_SHARE 0.1
 
 typedef struct {
     uint8_t doc_freq; /* in the sample */
@@ -38,10 +40,8 @@ static double weigh(const Sample *sample, const Hit *hit, double shared[LEADERS]
     return total;
 }
 
-void hits_add_feedback(Arena *arena, HitList *hits, size_t query_terms)
+static void add_resemblance(Arena *arena, const HitList *hits, size_t found)
 {
-    if (hits->count < SAMPLE || query_terms < LEAST_TERMS || hits->items[0]->score <= 0)
-        return;
     Sample *sample = NEW(arena, Sample);
     for (size_t doc_freq = 0; doc_freq <= SAMPLE; doc_freq++) {
         double idf = bm25_idf(doc_freq ? doc_freq : 1, SAMPLE);
@@ -61,7 +61,9 @@ void hits_add_feedback(Arena *arena, HitList *hits, size_t query_terms)
         totals[i] = weigh(sample, hits->items[i], (double[LEADERS]){0});
         all_votes += votes[i] = share * share;
     }
-    for (size_t i = 0; i < hits->count && hits->items[i]->score > 0; i++) {
+    /* A few matches are no crowd to vote on each other. */
+    size_t first = found < SAMPLE ? found : 0;
+    for (size_t i = first; i < hits->count && (i >= found || hits->items[i]->score > 0); i++) {
         Hit *hit = hits->items[i];
         double shared[LEADERS] = {0};
         double total = weigh(sample, hit, shared);
@@ -74,5 +76,18 @@ void hits_add_feedback(Arena *arena, HitList *hits, size_t query_terms)
         }
         hit->score += hit->feedback;
     }
+}
+
+void hits_add_feedback(Arena *arena, HitList *hits, size_t found)
+{
+    double best = found ? hits->items[0]->score : 0;
+    if (hits->count >= SAMPLE && best > 0)
+        add_resemblance(arena, hits, found);
+    size_t kept = found;
+    for (size_t i = found; i < hits->count; i++) {
+        if (hits->items[i]->score > LEAST_SHARE * best)
+            hits->items[kept++] = hits->items[i];
+    }
+    hits->count = kept;
     hits_sort(hits);
 }
