@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/os.h"
+
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -12,7 +14,7 @@ enum { LARGE = 1 };
 #else
 enum { LARGE = 8 * 1024 };
 #endif
-enum { SHARED_BLOCK = 60 * 1024, ALIGNMENT = alignof(max_align_t) };
+enum { SHARED_BLOCK = 60 * 1024, HUGE_BLOCK = 4 << 20, ALIGNMENT = alignof(max_align_t) };
 
 typedef struct Block {
     struct Block *next;
@@ -116,10 +118,20 @@ static char *adopt_block(Arena *arena, Block *block)
     return link_block(block);
 }
 
+static Block *resize_block(Block *old, size_t payload)
+{
+    Block *block = realloc(old, block_size(payload));
+    if (!block)
+        arena_exhausted();
+    if (payload >= HUGE_BLOCK)
+        os_prefer_huge_pages(block, block_size(payload));
+    return block;
+}
+
 void *arena_alloc(Arena *arena, size_t size)
 {
     if (size >= LARGE)
-        return adopt_block(arena, malloc(block_size(size)));
+        return adopt_block(arena, resize_block(NULL, size));
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (!arena->spare || size > arena->spare_size) {
         arena->spare = adopt_block(arena, malloc(block_size(SHARED_BLOCK)));
@@ -162,8 +174,5 @@ void *arena_grow(Arena *arena, void *old, size_t old_size, size_t size)
         return old;
     if (old_size < LARGE)
         return memcpy(arena_alloc(arena, size), old, old_size);
-    Block *block = realloc((char *)old - offsetof(Block, bytes), block_size(size));
-    if (!block)
-        arena_exhausted();
-    return link_block(block);
+    return link_block(resize_block((Block *)((char *)old - offsetof(Block, bytes)), size));
 }

@@ -1,11 +1,9 @@
 #include "base/os.h"
 
-#include "base/str.h"
-
 #include <fcntl.h>
-#include <limits.h>
 #include <malloc.h>
 #include <sched.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -23,6 +21,12 @@ void os_keep_freed_memory(void)
     mallopt(M_TRIM_THRESHOLD, 8 << 20);
 }
 
+void os_prefer_huge_pages(void *start, size_t size)
+{
+    size_t before = (uintptr_t)start % (size_t)getpagesize();
+    madvise((char *)start - before, before + size, MADV_HUGEPAGE);
+}
+
 #define OPEN_FILES "/proc/self/fd"
 
 int os_nameless_file(const char *folder, mode_t mode)
@@ -38,11 +42,11 @@ bool os_name_file(int fd, const char *path)
     return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
-const char *os_program_path(Arena *arena)
+bool os_program_path(char path[PATH_MAX])
 {
-    char path[PATH_MAX];
-    ssize_t size = readlink("/proc/self/exe", path, sizeof path);
-    return size > 0 ? str_of(arena, (Span){path, (size_t)size}) : NULL;
+    ssize_t size = readlink("/proc/self/exe", path, PATH_MAX - 1);
+    path[size > 0 ? size : 0] = '\0';
+    return size > 0;
 }
 
 int os_memory_file(void)

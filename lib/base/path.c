@@ -78,8 +78,8 @@ const char *environment(const char *name)
 
 const char *path_of_programs(Arena *arena)
 {
-    const char *self = os_program_path(arena);
-    return self ? path_folder(arena, self) : ".";
+    char self[PATH_MAX];
+    return os_program_path(self) ? path_folder(arena, self) : ".";
 }
 
 const char *path_of_data(Arena *arena, const char *name)

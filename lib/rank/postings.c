@@ -20,7 +20,7 @@ typedef struct {
 
 struct PostingsBuilder {
     Arena *arena;
-    Arena *scratch; /* the table, and what finishing needs */
+    Arena *scratch; /* what finishing needs */
     Slot *slots;    /* placed by the term's highest bits, so they lie nearly in order */
     unsigned bits;
     uint32_t term_count;
@@ -35,7 +35,7 @@ static size_t slot_count(const PostingsBuilder *builder)
 static void start_table(PostingsBuilder *builder, unsigned bits)
 {
     builder->bits = bits;
-    builder->slots = NEW_TABLE(builder->scratch, Slot, slot_count(builder));
+    builder->slots = NEW_TABLE(builder->arena, Slot, slot_count(builder));
 }
 
 PostingsBuilder *postings_builder_new(Arena *arena)
@@ -162,7 +162,7 @@ void postings_finish(PostingsBuilder *builder, PostingsSink *sink, void *context
     arena_reset(builder->scratch);
     builder->term_count = 0;
     builder->entries.count = 0;
-    start_table(builder, builder->bits);
+    memset(builder->slots, 0, slot_count(builder) * sizeof *builder->slots);
 }
 
 bool postings_find(Span block, uint64_t term, Postings *postings)
