@@ -1,5 +1,6 @@
 #include "base/list.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,4 +18,9 @@ void list_sort(void *items, size_t count, size_t size, int (*compare)(const void
 {
     if (count > 1)
         qsort(items, count, size, compare);
+}
+
+int order_uint32(const void *a, const void *b)
+{
+    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
 }

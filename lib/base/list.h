@@ -39,6 +39,8 @@ NEVER_NULL void *list_grow(Arena *arena, void *items, size_t count, size_t *capa
 /* qsort, which an empty list's NULL may not be passed to. Not stable: break every tie. */
 void list_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
+int order_uint32(const void *a, const void *b);
+
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 

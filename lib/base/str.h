@@ -15,6 +15,11 @@ typedef struct {
 
 typedef LIST(const char *) Strings;
 
+static inline Span span_between(const char *start, const char *end)
+{
+    return (Span){start, (size_t)(end - start)};
+}
+
 Span span_of(const char *text);
 Span span_trim(Span span); /* of ASCII white space */
 bool span_is(Span span, const char *text);

@@ -43,6 +43,6 @@ bool utf8_to_text(Arena *arena, Span bytes, const char *file, Span *text, Error 
             *to++ = '\n';
     }
     *to = '\0';
-    *text = (Span){copy, (size_t)(to - copy)};
+    *text = span_between(copy, to);
     return true;
 }

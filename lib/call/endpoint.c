@@ -93,7 +93,7 @@ static bool add_header(Arena *arena, const char *header, Endpoint *endpoint, Err
     const char *colon = strchr(header, ':');
     if (!colon)
         return FAIL_USAGE(err, "--header must be 'Name: value'");
-    const char *name = str_of(arena, (Span){header, (size_t)(colon - header)});
+    const char *name = str_of(arena, span_between(header, colon));
     const char *value = str_of(arena, span_trim(span_of(colon + 1)));
     const char *last_word = last_word_of(value);
     if (*last_word == '$') {

@@ -43,7 +43,7 @@ static bool next_numbered_word(char **rest, Span *word)
         start--;
     for (end = start; isalnum((unsigned char)*end); end++)
         *end = (char)tolower((unsigned char)*end);
-    *word = (Span){start, (size_t)(end - start)};
+    *word = span_between(start, end);
     *rest = end;
     return true;
 }

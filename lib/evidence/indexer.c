@@ -15,9 +15,9 @@ static Source source_to_put(Arena *arena, const char *operand)
 {
     const char *sign = strchr(operand, '=');
     if (sign && sign > operand && !path_exists(operand))
-        return (Source){source_doc(arena, &(Source){""},
-                                   str_of(arena, (Span){operand, (size_t)(sign - operand)})),
-                        true, sign + 1};
+        return (Source){
+            source_doc(arena, &(Source){""}, str_of(arena, span_between(operand, sign))), true,
+            sign + 1};
     Source source = source_from_operand(arena, operand);
     while (str_starts(operand, "./"))
         operand += strlen("./");

@@ -59,7 +59,7 @@ static void split_data_url(Arena *arena, const char *url, Media *media)
     if (!end || !str_starts(end, encoding))
         return;
     url += strlen(scheme);
-    media->media_type = str_of(arena, (Span){url, (size_t)(end - url)});
+    media->media_type = str_of(arena, span_between(url, end));
     media->data = end + strlen(encoding);
     media->url = NULL;
 }
@@ -104,7 +104,7 @@ Content content_from_json(Arena *arena, const Json *parts)
     return content;
 }
 
-static void put_media(Buf *out, const Media *media)
+static void put_source(Buf *out, const Media *media)
 {
     json_put_string(out, "type", media->is_image ? "image" : "file");
     json_open_object(out, "source");
@@ -117,7 +117,8 @@ static void put_media(Buf *out, const Media *media)
     json_close_object(out);
 }
 
-void content_put_parts(Buf *out, const char *key, const Content *content)
+void content_put_parts_with(Buf *out, const char *key, const Content *content,
+                            void (*put_media)(Buf *out, const Media *media))
 {
     json_open_array(out, key);
     LIST_EACH (part, content) {
@@ -131,6 +132,11 @@ void content_put_parts(Buf *out, const char *key, const Content *content)
         json_close_object(out);
     }
     json_close_array(out);
+}
+
+void content_put_parts(Buf *out, const char *key, const Content *content)
+{
+    content_put_parts_with(out, key, content, put_source);
 }
 
 const char *content_text(Arena *arena, const Content *content)

@@ -37,7 +37,9 @@ const Json *content_read_part(Arena *arena, const Json *json, ContentPart *part)
 /* An array of such parts. None for anything else, as a tool's result may be. */
 Content content_from_json(Arena *arena, const Json *parts);
 
-/* As an array of parts in the stream's form. */
+/* As an array of parts in the stream's form, or in one that differs only in its media. */
+void content_put_parts_with(Buf *out, const char *key, const Content *content,
+                            void (*put_media)(Buf *out, const Media *media));
 void content_put_parts(Buf *out, const char *key, const Content *content);
 
 /* The text parts, with a line break between them; NULL if there are no parts at all. */

@@ -58,7 +58,7 @@ static Cell next_cell(Scanner *scanner)
     const char *end = cell_end(scanner, close ? close : start);
 
     /* Quotes that do not span the cell, as in `"Big" box`, are part of its text. */
-    Cell cell = {span_trim((Span){start, (size_t)(end - start)}), .unclosed = opens && !close};
+    Cell cell = {span_trim(span_between(start, end)), .unclosed = opens && !close};
     cell.quoted = close && close == cell.text.data + cell.text.size - 1;
     if (cell.quoted)
         cell.text = (Span){start + 1, cell.text.size - 2};

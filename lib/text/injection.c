@@ -1,6 +1,6 @@
 #include "text/injection.h"
 
-#include "text/words/ascii.h"
+#include "base/ascii.h"
 
 #include <ctype.h>
 #include <pthread.h>

@@ -75,7 +75,7 @@ static Span format_ids(Arena *arena, const TokenIds *ids)
             *--at = (char)('0' + id % 10);
         while (id /= 10);
     }
-    return (Span){at, (size_t)(end - at)};
+    return span_between(at, end);
 }
 
 static bool start_worker(const Counter *counter, Worker *worker, Error *err)

@@ -181,7 +181,7 @@ static const char *resolve_citations(const Context *context, const char *text)
     for (const char *start, *end; (start = strstr(text, opening)) && (end = strchr(start, ']'));
          text = end + 1) {
         const char *name = start + strlen(opening);
-        name = str_of(context->arena, (Span){name, (size_t)(end - name)});
+        name = str_of(context->arena, span_between(name, end));
         const Evidence *cited = context_evidence(context, name);
         buf_format(&out, "%.*s[chunk:%s]", (int)(start - text), text, cited ? cited->id : name);
     }

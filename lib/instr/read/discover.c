@@ -194,7 +194,7 @@ static void add_way(Arena *arena, Strings *folders, const char *path)
 {
     for (const char *slash = path; slash && *slash;) {
         slash += 1 + strcspn(slash + 1, "/");
-        LIST_PUSH(arena, folders, str_of(arena, (Span){path, (size_t)(slash - path)}));
+        LIST_PUSH(arena, folders, str_of(arena, span_between(path, slash)));
     }
 }
 

@@ -167,7 +167,7 @@ static void warn_of_cut_rules(const PolicyReader *reader, Span text)
         start += strspn(start, " -");
         const char *colon = strstr(start, ": ");
         start = colon && colon < cut ? colon + 1 : start;
-        if (start < cut && map_get(&whole, span_trim((Span){start, (size_t)(cut - start)})))
+        if (start < cut && map_get(&whole, span_trim(span_between(start, cut))))
             policy_warn(reader->policy, (Place){reader->file.path, number},
                         "comment: ' #' ends this rule; put it in quotes to keep the rest");
     }

@@ -37,7 +37,7 @@ static Span tail_of(Span text, size_t bytes)
     const char *line = memchr(start, '\n', (size_t)(end - start) / 2);
     for (start = line ? line + 1 : start; start < end && is_inside_character(*start);)
         start++;
-    return (Span){start, (size_t)(end - start)};
+    return span_between(start, end);
 }
 
 typedef enum { NO_SIGN, WEAK_SIGN, STRONG_SIGN } Sign;
@@ -85,7 +85,7 @@ static Span line_around(Span text, const char *at)
         start--;
     while (end < limit && *end != '\n' && (end - at < CONTEXT_AFTER || is_inside_character(*end)))
         end++;
-    return (Span){start, (size_t)(end - start)};
+    return span_between(start, end);
 }
 
 static ErrorLines find_errors(Arena *arena, Span text)

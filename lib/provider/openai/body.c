@@ -110,22 +110,6 @@ static void put_media(Buf *out, const Media *media)
     json_close_object(out);
 }
 
-static void put_parts(Buf *out, const Content *content)
-{
-    json_open_array(out, "content");
-    LIST_EACH (part, content) {
-        json_open_object(out, NULL);
-        if (part->media) {
-            put_media(out, part->media);
-        } else {
-            json_put_string(out, "type", "text");
-            json_put_string(out, "text", part->text);
-        }
-        json_close_object(out);
-    }
-    json_close_array(out);
-}
-
 static void put_chat_message(Buf *out, const Prompt *prompt, const Turn *turn)
 {
     static const char *const ours[] = {"role", "content", "tool_calls", NULL};
@@ -136,7 +120,7 @@ static void put_chat_message(Buf *out, const Prompt *prompt, const Turn *turn)
     if (turn->tool_calls.count && !*turn_text(out->arena, turn))
         json_put_null(out, "content");
     else if (content_has_media(&turn->content))
-        put_parts(out, &turn->content);
+        content_put_parts_with(out, "content", &turn->content, put_media);
     else
         json_put_string(out, "content", openai_result_text(out->arena, turn));
     if (turn->tool_calls.count)

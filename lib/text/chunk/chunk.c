@@ -61,11 +61,6 @@ Chunker *chunker_new(Arena *arena, TokenCounter counter, size_t most_tokens, Err
     return chunker;
 }
 
-static Span between(const char *start, const char *end)
-{
-    return (Span){start, (size_t)(end - start)};
-}
-
 static size_t count_tokens(const Chunker *chunker, Span text)
 {
     return chunker->counter.count(chunker->counter.tokenizer, text);
@@ -73,7 +68,7 @@ static size_t count_tokens(const Chunker *chunker, Span text)
 
 static size_t count_between(const Cutter *cutter, const char *start, const char *end)
 {
-    return count_tokens(cutter->chunker, between(start, end));
+    return count_tokens(cutter->chunker, span_between(start, end));
 }
 
 /* Calls must go forward through the text. */
@@ -100,12 +95,12 @@ static uint32_t line_at(Cutter *cutter, const char *at)
 /* Without the white space around it, but for a first line's indentation. */
 static Span trimmed(const Cutter *cutter, const char *start, const char *end)
 {
-    Span text = span_trim(between(start, end));
+    Span text = span_trim(span_between(start, end));
     const char *line = text.data;
     while (line > start && line[-1] != '\n')
         line--;
     bool opens_line = line == cutter->outline->text.data || line[-1] == '\n';
-    return opens_line && text.size ? between(line, text.data + text.size) : text;
+    return opens_line && text.size ? span_between(line, text.data + text.size) : text;
 }
 
 /* The tokens of `text`, which is the pieces from `first` to `last`, trimmed. */
@@ -160,7 +155,7 @@ static bool add_chunk(Cutter *cutter, const Piece *first, const Piece *last)
     if (whole.tokens > cutter->chunker->limit) {
         if (first < last)
             return false;
-        whole = (Counted){between(first->start, first->end), first->tokens};
+        whole = (Counted){span_between(first->start, first->end), first->tokens};
     }
     const Piece *body = first;
     while (body < last && body->heading)
@@ -236,7 +231,7 @@ static Span find_gap(Span text)
 static void add_piece(Cutter *cutter, Piece piece, size_t room, SplitLevel split, bool code)
 {
     Chunker *chunker = cutter->chunker;
-    Span rest = between(piece.start, piece.end);
+    Span rest = span_between(piece.start, piece.end);
     if (rest.size <= room * BYTES_PER_TOKEN) {
         piece.tokens = count_tokens(chunker, rest);
         if (piece.tokens <= room) {
@@ -304,7 +299,7 @@ static void add_block(Cutter *cutter, const Block *block, size_t end)
         reserved = cutter->heading_tokens <= chunker->limit / 2 ? cutter->heading_tokens : 0;
     }
 
-    for (Span gap; (gap = find_gap(between(piece.start, piece.end))).size;) {
+    for (Span gap; (gap = find_gap(span_between(piece.start, piece.end))).size;) {
         Piece before = piece;
         before.end = gap.data;
         if (before.start < before.end)

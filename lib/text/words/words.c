@@ -1,6 +1,6 @@
 #include "text/words/words.h"
 
-#include "text/words/ascii.h"
+#include "base/ascii.h"
 #include "text/words/spellings.h"
 
 #include <ctype.h>
@@ -94,8 +94,7 @@ static inline Character character(const char *at, const char *end)
 static inline void add_range(Analyzer *analyzer, const char *start, const char *stop,
                              uint32_t position)
 {
-    spellings_add(&analyzer->spellings, (Span){start, (size_t)(stop - start)}, analyzer->end,
-                  position);
+    spellings_add(&analyzer->spellings, span_between(start, stop), analyzer->end, position);
 }
 
 static const char *skip_marks(const char *at, const char *end)
@@ -141,7 +140,7 @@ static const char *read_unspaced(Analyzer *analyzer, const char *start)
         at = second;
         c = next;
     }
-    add_lone_syllable(analyzer, (Span){start, (size_t)(at - start)}, first);
+    add_lone_syllable(analyzer, span_between(start, at), first);
     return at;
 }
 

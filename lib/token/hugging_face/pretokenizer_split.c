@@ -17,11 +17,6 @@ typedef struct {
 
 typedef bool Stage(const Splitter *splitter, Span text, Error *err);
 
-static Span between(const char *start, const char *end)
-{
-    return (Span){start, (size_t)(end - start)};
-}
-
 static bool check_marks(Span text, bool *all_ascii, Error *err)
 {
     const char *end = text.data + text.size;
@@ -142,7 +137,7 @@ static bool take_added(const Splitter *splitter, const AddedTokens *tokens, Span
     size_t size;
     for (const char *at = text.data; tokens->any_ordinary && at < end; at += size) {
         size = 1;
-        const AddedToken *token = match_added(tokens, between(at, end), &size);
+        const AddedToken *token = match_added(tokens, span_between(at, end), &size);
         if (!token || token->special ||
             (token->single_word && !stands_alone(splitter, text, at, size)))
             continue;
@@ -150,14 +145,14 @@ static bool take_added(const Splitter *splitter, const AddedTokens *tokens, Span
         while (token->lstrip && start > done &&
                char_at(char_before(done, start), end).kind & CHAR_WHITE)
             start = char_before(done, start);
-        if (start > done && !rest(splitter, between(done, start), err))
+        if (start > done && !rest(splitter, span_between(done, start), err))
             return false;
         splitter->handle(splitter->context, (Span){at, size}, token);
         done = token->rstrip && done > at + size ? done : at + size;
         for (Char next; token->rstrip && (next = char_at(done, end)).kind & CHAR_WHITE;)
             done += next.size;
     }
-    return rest(splitter, between(done, end), err);
+    return rest(splitter, span_between(done, end), err);
 }
 
 static bool normalize_and_split(const Splitter *splitter, Span text, Error *err)

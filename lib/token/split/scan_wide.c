@@ -2,6 +2,8 @@
  * a bit for each byte. Whatever it cannot decide is left to scan_piece. */
 #include "token/split/scan.h"
 
+#include "base/ascii.h"
+
 #ifdef __x86_64__
 #include <immintrin.h>
 
@@ -51,11 +53,6 @@ WIDE static inline Masks classify(const char *bytes)
         .apostrophe = equal_to(block, '\''),
         .beyond_ascii = top_bits(block.low, block.high),
     };
-}
-
-static inline uint64_t run_starts(uint64_t mask)
-{
-    return mask & ~(mask << 1);
 }
 
 static inline uint64_t number_starts(uint64_t digit)

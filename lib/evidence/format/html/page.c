@@ -83,7 +83,7 @@ static void write_text(Writer *writer, const char *text)
         while (*end && !space_size(end))
             end++;
         if (end > text)
-            write_word(writer, (Span){text, (size_t)(end - text)});
+            write_word(writer, span_between(text, end));
         if (*end && !writer->gap)
             writer->gap = " ";
         text = end + space_size(end);

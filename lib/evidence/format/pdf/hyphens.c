@@ -71,7 +71,7 @@ static bool has(const Map *vocabulary, Span first, const char *between, Span sec
     char joined[2 * WORD_LIMIT + 1];
     char *end = mempcpy(mempcpy(mempcpy(joined, first.data, first.size), between, strlen(between)),
                         second.data, second.size);
-    return map_get(vocabulary, (Span){joined, (size_t)(end - joined)}) != NULL;
+    return map_get(vocabulary, span_between(joined, end)) != NULL;
 }
 
 static bool all_letters(Span word)

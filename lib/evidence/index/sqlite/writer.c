@@ -125,18 +125,13 @@ void writer_remove(SegmentWriter *writer, const Catalog *stored)
         remove_from_segment(writer, &writer->manifest->segments.items[i], stored);
 }
 
-static int by_number(const void *a, const void *b)
-{
-    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 void writer_remove_chunks(SegmentWriter *writer, Segment *segment, const ChunkNumbers *numbers)
 {
     Arena *scratch = writer->segment_arena;
     ChunkColumns *columns = numbers->count ? columns_read(writer->db, scratch, segment) : NULL;
     if (!columns)
         return;
-    LIST_SORT(numbers, by_number);
+    LIST_SORT(numbers, order_uint32);
     LIST_EACH (number, numbers) {
         kill_chunk(segment, &columns[*number]);
         if (writer->manifest->model.dimension)

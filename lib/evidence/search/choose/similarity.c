@@ -31,15 +31,10 @@ double minhash_similarity(const MinHash *a, const MinHash *b)
     return empty < BINS ? (double)(equal - empty) / (BINS - empty) : 0;
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 double jaccard_similarity(const Hit *a, const Hit *b)
 {
-    list_sort(a->bigrams, a->bigram_count, sizeof *a->bigrams, by_value);
-    list_sort(b->bigrams, b->bigram_count, sizeof *b->bigrams, by_value);
+    list_sort(a->bigrams, a->bigram_count, sizeof *a->bigrams, order_uint32);
+    list_sort(b->bigrams, b->bigram_count, sizeof *b->bigrams, order_uint32);
     size_t shared = 0;
     for (size_t i = 0, n = 0; i < a->bigram_count && n < b->bigram_count;) {
         int order = ORDER(a->bigrams[i], b->bigrams[n]);

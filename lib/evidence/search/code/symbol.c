@@ -27,7 +27,7 @@ static Wanted parse_symbol(Arena *arena, const char *symbol)
     Wanted wanted = {0};
     const char *colon = strchr(symbol, ':');
     if (colon && colon > symbol && colon[1] != ':') {
-        wanted.file = str_of(arena, (Span){symbol, (size_t)(colon - symbol)});
+        wanted.file = str_of(arena, span_between(symbol, colon));
         wanted.file += str_starts(wanted.file, "./") ? 2 : 0;
         symbol = colon + 1;
         int64_t line;

@@ -16,11 +16,6 @@ static const char abbreviations[] =
     "oct"
     " nov dec bzw ggf nr ";
 
-static Span from(const char *at, const char *end)
-{
-    return (Span){at, (size_t)(end - at)};
-}
-
 /* The size of whichever of `marks` starts `text`, or 0. */
 static size_t mark_size(Span text, const char *const *marks)
 {
@@ -39,7 +34,7 @@ static bool ends_abbreviation(const char *start, const char *stop)
         return false;
     if (isdigit((unsigned char)*word))
         return word == start;
-    return stop - word == 1 || word_in(from(word, stop), abbreviations);
+    return stop - word == 1 || word_in(span_between(word, stop), abbreviations);
 }
 
 /* Where the sentence ends if the mark at `stop` ends it, or NULL. */
@@ -47,9 +42,9 @@ static const char *end_at_stop(const char *start, const char *stop, const char *
 {
     static const char *const closers[] = {"\"", "'", ")", "*", "_", "”", "’", "»", NULL};
     const char *after = stop + 1;
-    for (size_t size; (size = mark_size(from(after, end), closers));)
+    for (size_t size; (size = mark_size(span_between(after, end), closers));)
         after += size;
-    Span next = span_trim(from(after, end));
+    Span next = span_trim(span_between(after, end));
     bool goes_on = next.size && (next.data == after || islower((unsigned char)*next.data));
     return goes_on || (*stop == '.' && ends_abbreviation(start, stop)) ? NULL : after;
 }
@@ -78,7 +73,7 @@ static const char *sentence_end(const char *start, const char *end)
             break;
         }
         default:
-            if ((*at & 0xf0) == 0xe0 && mark_size(from(at, end), wide_stops))
+            if ((*at & 0xf0) == 0xe0 && mark_size(span_between(at, end), wide_stops))
                 found = at + strlen(wide_stops[0]);
         }
         if (found)
@@ -93,7 +88,7 @@ bool sentence_next(Span *rest, Span *sentence)
     if (!rest->size)
         return false;
     const char *end = rest->data + rest->size, *stop = sentence_end(rest->data, end);
-    *sentence = span_trim(from(rest->data, stop));
-    *rest = from(stop, end);
+    *sentence = span_trim(span_between(rest->data, stop));
+    *rest = span_between(stop, end);
     return true;
 }

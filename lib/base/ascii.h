@@ -1,7 +1,7 @@
 /* The kinds of 64 bytes at once, as masks with a bit for each byte. Finding words by these costs
  * no branch for each letter. */
-#ifndef CTX_TEXT_WORDS_ASCII_H
-#define CTX_TEXT_WORDS_ASCII_H
+#ifndef CTX_BASE_ASCII_H
+#define CTX_BASE_ASCII_H
 
 #include <stdint.h>
 #include <string.h>
