@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "embed/fingerprint.h"
+#include "embed/hub/name.h"
 #include "embed/server/server.h"
 #include "embed/static/static_model.h"
 #include "embed/transformer/config.h"
@@ -24,6 +25,8 @@ static const EmbedderBackEnd *back_end_for(Arena *arena, const EmbedderSpec *spe
     if (path_is_folder(spec->location))
         return is_transformer_folder(arena, spec->location) ? &transformer_embedder
                                                             : &static_embedder;
+    if (spec->named && !hub_refuse_name("--embed", spec->location, err))
+        return NULL;
     error_set(
         err, spec->named ? STATUS_INPUT : STATUS_FAILED, "no_model", "%s: no such folder; %s",
         spec->location,

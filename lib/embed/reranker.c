@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "embed/command/command.h"
+#include "embed/hub/name.h"
 #include "embed/server/server.h"
 #include "embed/transformer/transformer.h"
 #include "net/url.h"
@@ -42,6 +43,8 @@ Reranker *reranker_open(Arena *arena, const char *location, const char *model, E
         url_refuse(location, "unknown scheme; a rerank server is at http or https", err);
         return NULL;
     }
+    if (!hub_refuse_name("--rerank", location, err))
+        return NULL;
     Reranker *reranker = NEW(arena, Reranker);
     const RerankerBackEnd *back_end = server                                ? &server_reranker
                                       : is_reranker_folder(arena, location) ? &transformer_reranker

@@ -129,6 +129,21 @@ test_a_token_goes_to_the_hub_alone() {
     if grep -q sesame err log; then fail 'the token was shown or sent'; fi
 }
 
+test_a_model_that_cannot_run_is_refused_before_its_weights_come() {
+    start_hub
+    cp -r hub/acme/tiny hub/acme/other
+    jq '.model_type = "mpnet"' hub/acme/tiny/config.json >hub/acme/other/config.json
+    for _ in first again; do
+        expect_error 2 'config.json: ctx runs bert and xlm-roberta models, not mpnet' ctx-model get acme/other
+    done
+    assert_json log 'map(select(.method == "GET").path | sub(".*/"; "")) == ["config.json"]'
+    echo '[{"type": "models.Dense"}]' >hub/acme/tiny/modules.json
+    expect_error 2 'modules.json: ctx cannot run its Dense' ctx-model get acme/tiny
+    assert_json log 'all(.cdn | not)'
+    python3 -IS "$ROOT/tests/helpers/tiny_model.py" hub/acme/static cat dog
+    expect 0 ctx-model get acme/static
+}
+
 test_bad_names() {
     start_hub
     for name in ../x a/../b a/b/c /a a/ 'a b' https://example.com/a/b; do

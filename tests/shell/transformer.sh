@@ -143,6 +143,23 @@ test_a_word_that_names_a_program_stays_a_command() {
     assert_eq 1 "$(PATH=$PWD/bin:$PATH ctx-retrieve --task cat --rerank ./judge d.jsonl | values evidence score)"
 }
 
+test_a_name_on_the_hub_is_answered_with_how_to_get_it() {
+    documents
+    local name=cross-encoder/ms-marco-MiniLM-L6-v2
+    for option in --embed --rerank; do
+        expect_error 2 "$option \"\$(ctx-model get $name)\"" ctx-retrieve --task cat $option $name d.jsonl
+    done
+    expect_error 2 "ctx-model get $name" ctx-index -o kb --embed $name d.jsonl
+    expect_error 2 "ctx-model get $name" \
+        ctx-remember add --store m.db --user ana --source user --consent --embed $name cat
+    mkdir bin
+    printf '#!/bin/sh\njq 7\n' >bin/rerank
+    chmod +x bin/rerank
+    for command in bin/rerank 'bin/rerank --fast' 'X=a/b bin/rerank'; do
+        assert_eq 7 "$(ctx-retrieve --task cat --rerank "$command" d.jsonl | values evidence score)"
+    done
+}
+
 has_kept() {
     [ "$(find kb-embedding -name '[0-9a-f]*' -type f 2>/dev/null | wc -l)" -ge "$1" ]
 }

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "embed/hub/client.h"
+#include "embed/hub/name.h"
 #include "embed/transformer/config.h"
 #include "embed/weights/model_cache.h"
 
@@ -12,8 +13,6 @@
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
-
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
 static const char *const required_files[] = {"config.json", "tokenizer.json", "model.safetensors",
                                              NULL};
@@ -47,27 +46,15 @@ static const char *either(const char *first, const char *second)
     return first ? first : second;
 }
 
-/* Names become paths and URLs, so nothing else may pass. */
-static bool is_plain_name(const char *name, size_t most_parts)
-{
-    for (size_t parts = 1; parts <= most_parts; parts++) {
-        size_t size = strspn(name, NAME_CHARACTERS);
-        if (!size || strchr(".-", *name) || name[size] != '/')
-            return size && !strchr(".-", *name) && !name[size];
-        name += size + 1;
-    }
-    return false;
-}
-
 static bool locate(Repository *r, Error *err)
 {
     Arena *arena = r->arena;
     const char *model = r->request->model, *revision = r->request->revision;
-    if (!is_plain_name(model, 2))
+    if (!hub_is_plain_name(model, 2))
         return FAIL_USAGE(
             err, "'%.80s' is not a model's name, such as sentence-transformers/all-MiniLM-L6-v2",
             model);
-    if (!is_plain_name(revision, 1))
+    if (!hub_is_plain_name(revision, 1))
         return FAIL_USAGE(err, "'%.80s' is not the name of a branch, tag or commit", revision);
     r->home = either(path_from(arena, "HF_HOME", NULL),
                      either(path_from(arena, "XDG_CACHE_HOME", "huggingface"),
@@ -186,6 +173,18 @@ static bool store_file(const Repository *r, const HubClient *client, const HubFi
     return ok;
 }
 
+/* Refuses a model that cannot run as soon as the files before `next` show it. */
+static bool is_worth_fetching(const Repository *r, const char *next, Error *err)
+{
+    const char *folder = snapshot_of(r);
+    if (str_equal(next, "config.json") || !is_transformer_folder(r->arena, folder))
+        return true;
+    TransformerConfig config;
+    return str_equal(next, "model.safetensors")
+               ? transformer_config_read(r->arena, folder, NULL, &config, err)
+               : transformer_design_check(r->arena, folder, err);
+}
+
 /* Every file is looked up before any is fetched, and all at the commit of the first. */
 static bool download(Repository *r, const char *wanted, Error *err)
 {
@@ -214,7 +213,7 @@ static bool download(Repository *r, const char *wanted, Error *err)
     assert(files.count);
     r->commit = files.items[0].commit;
     LIST_EACH (file, &files) {
-        if (!store_file(r, &client, file, err))
+        if (!is_worth_fetching(r, file->name, err) || !store_file(r, &client, file, err))
             return false;
     }
     return str_equal(request->revision, r->commit) ||

@@ -305,15 +305,26 @@ static bool read_template(Reader *r, const Json *tokenizer)
            REFUSE(r, "its post_processor does not give special tokens that fit config.json");
 }
 
+static bool read_design(Reader *r)
+{
+    *r->config = (TransformerConfig){0};
+    return read_file(r, "config.json", true) && read_architecture(r) && read_shape(r);
+}
+
+bool transformer_design_check(Arena *arena, const char *folder, Error *err)
+{
+    TransformerConfig config;
+    return read_design(&(Reader){arena, folder, &config, .err = err});
+}
+
 bool transformer_config_read(Arena *arena, const char *folder, const Json *tokenizer,
                              TransformerConfig *config, Error *err)
 {
     Reader r = {arena, folder, config, .err = err};
-    *config = (TransformerConfig){0};
-    if (!read_file(&r, "config.json", true) || !read_architecture(&r) || !read_shape(&r))
+    if (!read_design(&r))
         return false;
     const char *name = text_of(&r, "_name_or_path", "nameless");
     return read_window(&r) &&
            (config->pooling == POOL_CLASSIFY || (read_pooling(&r) && read_prefixes(&r, name))) &&
-           read_template(&r, tokenizer);
+           (!tokenizer || read_template(&r, tokenizer));
 }

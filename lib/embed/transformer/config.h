@@ -32,13 +32,18 @@ typedef struct {
     char query_prefix[PREFIX_BYTES], passage_prefix[PREFIX_BYTES];
 } TransformerConfig;
 
-/* Every file that the model is read from, relative to its folder; ends with NULL. */
+/* Every file that the model is read from, relative to its folder: config.json first, the weights
+ * last, and then NULL. */
 extern const char *const transformer_files[];
 
 /* Whether the folder's config.json is a transformer's, as against a static model's. */
 bool is_transformer_folder(Arena *arena, const char *folder);
 
-/* `tokenizer` is the folder's tokenizer.json. Fails for any model that ctx would run wrongly. */
+/* Fails if config.json alone shows that ctx cannot run the model. */
+bool transformer_design_check(Arena *arena, const char *folder, Error *err);
+
+/* Fails for any model that ctx would run wrongly. `tokenizer` is the folder's tokenizer.json, or
+ * NULL to leave the template empty. */
 bool transformer_config_read(Arena *arena, const char *folder, const Json *tokenizer,
                              TransformerConfig *config, Error *err);
 
