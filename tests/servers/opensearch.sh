@@ -79,6 +79,30 @@ test_a_model_is_added_kept_and_moved_but_not_swapped() {
     assert_eq 1 "$(generations)"
 }
 
+test_transformers_in_folders_rank_as_they_do_on_a_file() {
+    python3 -IS "$ROOT/tests/helpers/tiny_bert.py" write model
+    python3 -IS "$ROOT/tests/helpers/tiny_bert.py" write other seed=2
+    python3 -IS "$ROOT/tests/helpers/tiny_bert.py" write judge pooling=classify
+    {
+        doc cat 'the red cat sleeps'
+        doc bird 'a blue bird runs'
+        doc dog 'the green dog runs'
+        doc hidden 'a red bird' '"tenant":"globex"'
+    } >docs.jsonl
+    new_index
+    ctx-index -o "$INDEX" --embed model docs.jsonl
+    assert_eq bird "$(found 'a blue bird runs' -k 1 --rank vectors "$INDEX")"
+    doc long "$(printf 'red dog %.0s' {1..40}) bird" >>docs.jsonl
+    ctx-index -o "$INDEX" docs.jsonl
+    for options in '' '--rerank ./judge' '--trim --abstain 0'; do
+        read -ra search <<<"ctx-retrieve --explain $options --task"
+        "${search[@]}" 'red bird' "$INDEX" >got
+        "${search[@]}" 'red bird' --embed model --no-cache docs.jsonl | diff - got
+        assert_has got '"cosine"'
+    done
+    expect_error 2 'its vectors are from' ctx-index -o "$INDEX" --embed other docs.jsonl
+}
+
 test_an_embedding_server_that_only_the_cluster_names_gets_no_document() {
     start_mock <<<'{"run": "jq -c \"{data: .input | map({embedding: [1, 0]})}\""}'
     doc a refund | HOME=$PWD/maker index_docs --embed "$MOCK" --embed-model small

@@ -115,6 +115,24 @@ test_the_owner_can_dump_every_tenant() {
     assert_has dump 'a zebra'
 }
 
+test_models_in_folders() {
+    fresh
+    python3 -IS "$ROOT/tests/helpers/tiny_bert.py" write model
+    python3 -IS "$ROOT/tests/helpers/tiny_bert.py" write other seed=2
+    python3 -IS "$ROOT/tests/helpers/tiny_bert.py" write judge pooling=classify
+    tell 'the red cat sleeps' >/dev/null
+    tell --embed model 'a blue bird runs' >/dev/null
+    tell 'the green dog runs' >/dev/null
+    for fact in 'the red cat sleeps' 'a blue bird runs' 'the green dog runs'; do
+        assert_eq "$fact" "$(cd / && recalled "$fact" -k 1 --rank vectors)"
+    done
+    assert_eq 'a blue bird runs' "$(recalled 'blue bird' -k 1 --rerank ./judge)"
+    expect_error 2 'holds the model' tell --embed other x
+    mv model moved
+    expect_error 6 'has moved' remember recall --user ana --task cat
+    assert_eq 'the red cat sleeps' "$(recalled 'the red cat sleeps' -k 1 --rank vectors --embed moved)"
+}
+
 test_the_manuals_examples() {
     fresh
     STORE=$S run_examples "$ROOT/man/ctx-servers.7" postgresql
