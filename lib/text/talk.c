@@ -44,6 +44,12 @@ static const char pleasantries[] = " hi hello hey thanks thank thx sorry ok okay
                                    "yeah yep sure btw pls plz tell know wonder"
                                    " wondering curious ask asking meant guess want elaborate ";
 
+/* These name no subject, though many a document has them. */
+static const char vague_words[] =
+    " again detail details didn doesn don example examples explain fail failed failing fails give"
+    " happen happened happens help helped isn luck mean means please show still tried try"
+    " understand won work worked working works wrong ";
+
 static const char *const new_subjects[] = {" unrelated ",
                                            " different question ",
                                            " different topic ",
@@ -149,11 +155,29 @@ bool is_pleasantry(Span word)
     return word_in(word, pleasantries);
 }
 
+static bool is_common(Analyzer *english, Span word)
+{
+    Terms terms = analyzer_terms(english, word);
+    return terms.count == 1 && terms.items[0].common;
+}
+
+static bool names_a_subject(Arena *arena, const char *message)
+{
+    Error never;
+    Analyzer *english = analyzer_new(arena, DEFAULT_LANGUAGE, &never);
+    for (Span rest = span_of(message), word; word_next(&rest, &word);) {
+        if (!is_pleasantry(word) && !word_in(word, vague_words) && !is_common(english, word))
+            return true;
+    }
+    return false;
+}
+
 const char *without_pleasantries(Arena *arena, const char *message)
 {
     char *plain = str_copy(arena, message);
+    bool is_vague = !names_a_subject(arena, message);
     for (Span rest = span_of(message), word; word_next(&rest, &word);) {
-        if (is_pleasantry(word))
+        if (is_pleasantry(word) || (is_vague && word_in(word, vague_words)))
             memset(plain + (word.data - message), ' ', word.size);
     }
     return plain;
@@ -172,10 +196,8 @@ static Words words_of(Arena *arena, const char *message)
     Analyzer *english = analyzer_new(arena, DEFAULT_LANGUAGE, &never);
     Words words = {0};
     for (Span rest = span_of(without_pleasantries(arena, message)), word;
-         words.count < OPENING_WORDS && word_next(&rest, &word);) {
-        Terms terms = analyzer_terms(english, word);
-        LIST_PUSH(arena, &words, (Word){word, terms.count == 1 && terms.items[0].common});
-    }
+         words.count < OPENING_WORDS && word_next(&rest, &word);)
+        LIST_PUSH(arena, &words, (Word){word, is_common(english, word)});
     return words;
 }
 

@@ -18,7 +18,8 @@ bool is_small_talk(const char *message);
 /* A word that only addresses the listener: "sorry", "tell". */
 bool is_pleasantry(Span word);
 
-/* The message with spaces for those. */
+/* The message with spaces for those. If it names no subject, as "That did not work" does not, its
+ * vague words go too. */
 const char *without_pleasantries(Arena *arena, const char *message);
 
 typedef enum {

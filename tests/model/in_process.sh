@@ -27,6 +27,12 @@ test_each_embedder_finds_an_answer_in_other_words() {
     done
 }
 
+test_an_answer_in_other_words_is_not_abstained_from() {
+    local options=(--tenant acme --abstain --embed "$(get sentence-transformers/all-MiniLM-L6-v2)" "$FIXTURES/support/docs")
+    assert_eq docs/warranty.md "$(best 'My tent ripped after a month' "${options[@]}")"
+    assert_no_output best 'What are your opening hours?' "${options[@]}"
+}
+
 test_the_multilingual_embedder_crosses_languages() {
     write_documents
     ctx-index -o kb --embed "$(get sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2)" docs

@@ -2,6 +2,8 @@
 # Sending only what answers: follow-ups, --trim, --abstain and near spellings.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=../mock.sh
+. "$ROOT/tests/mock.sh"
 
 manual() {
     mkdir docs
@@ -36,6 +38,16 @@ test_a_follow_up_is_read_with_the_turns_before_it() {
     assert_lacks out '"kind":"evidence"'
     assert_eq docs/warranty.md "$(ctx-retrieve --query 'that warranty' docs <turns | values evidence doc)"
     expect_error 2 absent.jsonl ctx-retrieve --task x --history absent.jsonl docs
+}
+
+test_a_message_with_no_subject_is_about_the_last_one() {
+    manual
+    printf '# Shifts\n\nWe still work on Sundays. For example, shows help.\n' >docs/shifts.md
+    for task in 'That did not work' "It still doesn't work" 'Can you show an example?' 'Help, please'; do
+        assert_eq docs/x200.md "$(docs "$task" -k 1 --history chat.jsonl --abstain)"
+    done
+    assert_eq docs/shifts.md "$(docs 'Do you work on Sundays?' -k 1 --history chat.jsonl)"
+    assert_eq docs/shifts.md "$(docs work -k 1)"
 }
 
 test_a_new_subject_leaves_the_old_one_behind() {
@@ -152,6 +164,22 @@ test_abstaining_says_so_and_fails_required_evidence() {
     mv out stream
     expect 5 ctx-pack --model gpt-5.4-mini --no-policy --require-evidence stream
     expect_error 2 'from 0 to 1' ctx-retrieve --task x --abstain 40 docs
+}
+
+test_among_few_subjects_a_passage_that_stands_out_by_meaning_is_served() {
+    manual
+    # A question's cosine is 0.4 with the warranty if it has "broke", and with all if it has "shop".
+    cat >vectors.jq <<'END'
+{data: .input | map({embedding: (if test("broke") then [0.4, 0, 0.92] elif test("shop") then [0.4, 0.4, 0.82]
+    elif test("warranty") then [1, 0, 0] else [0, 1, 0] end)})}
+END
+    start_mock <<<"{\"run\": \"jq -c -f $PWD/vectors.jq\"}"
+    local options=(--embed "$MOCK" --embed-model toy --abstain)
+    assert_eq docs/warranty.md "$(docs 'Mine broke' "${options[@]}")"
+    assert_no_output docs 'Where is the shop?' "${options[@]}"
+    # Among many, some passage comes that close by chance.
+    seq 400 | jq -c '{id: ., text: "Note \(.)"}' >docs/notes.jsonl
+    assert_no_output docs 'Mine broke' "${options[@]}"
 }
 
 test_small_talk_gets_nothing() {

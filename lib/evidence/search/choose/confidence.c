@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LEADERS = 4 };
+enum { LEADERS = 4, NEAR_HITS = 24 };
 
 /* A logistic model, fitted on questions with and without answers; see ctx-performance(7). */
 typedef struct {
@@ -27,6 +27,11 @@ static const Calibration calibrations[2][2] = {
 #define SIZE_WEIGHT 0.35
 #define SIZE_LIMIT 1.0
 #define FEW_CHUNKS_FACTOR 1.5
+
+/* The cosine's weights are for sources on this many subjects. With fewer, none comes as close by
+ * chance, so the best hit's lead over the others counts too. */
+#define USUAL_SUBJECTS 300.0
+#define LEAD_WEIGHT 0.25
 
 /* A number that the sources lack is mostly the caller's own, such as an order's. */
 #define OWN_NUMBER_WEIGHT 0.2
@@ -66,6 +71,24 @@ static double odds_by_words(const Hit *hit, const double *weights)
            AMOUNT_WEIGHT * log1p(amount);
 }
 
+/* What the lead of the `best` cosine adds to it. Chunks of one document are on one subject. */
+static double lead_bonus(Arena *arena, const HitList *hits, double best, double zero)
+{
+    size_t near = hits->count < NEAR_HITS ? hits->count : NEAR_HITS;
+    size_t chunks = hits->items[0]->query->chunks;
+    /* The chunks that are no hits scored nothing. */
+    double farthest = near < NEAR_HITS && near < chunks ? zero : best;
+    Map documents = map_new(arena);
+    for (size_t i = 0; i < near; i++) {
+        const Hit *hit = hits->items[i];
+        map_add(&documents, span_of(hit->document->doc));
+        farthest = hit->cosine.set ? fmin(farthest, hit->cosine.value) : farthest;
+    }
+    double subjects = (double)chunks * (double)documents.count / (double)near;
+    double weight = fmin(1, LEAD_WEIGHT * log(USUAL_SUBJECTS / subjects));
+    return fmax(0, weight) * fmax(0, best - fmax(zero, farthest));
+}
+
 /* NAN without vectors, or with those of a static model, which tell no more than words do. Some
  * models put even unrelated texts close together, and then the farthest hit shows where 0 is. */
 static double best_cosine(const Retrieval *retrieval, const HitList *hits)
@@ -83,7 +106,7 @@ static double best_cosine(const Retrieval *retrieval, const HitList *hits)
         count++;
     }
     double zero = count > LEADERS && worst > crowded ? worst - margin : 0;
-    return (best - zero) / (1 - zero);
+    return (best - zero) / (1 - zero) + lead_bonus(retrieval->arena, hits, best, zero);
 }
 
 /* NAN if the reranker scored none. */
