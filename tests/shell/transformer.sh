@@ -226,6 +226,7 @@ test_a_bad_model_is_refused_by_file_and_cause() {
     refused 'is the file cut off' truncate -s -1 m/model.safetensors
     refused 'model.safetensors: no such file' rm m/model.safetensors
     refused 'not finite' poison
+    refused 'is all zeros' eval 'truncate -s -20000 m/model.safetensors; truncate -s +20000 m/model.safetensors'
     refused 'tokenizer.json: cannot open' rm m/tokenizer.json
     refused 'tokenizer.json: it has more than' edit m/tokenizer.json '.model.vocab.extra = 99'
     refused 'tokenizer.json: it has BPE' edit m/tokenizer.json '.model.type = "BPE"'

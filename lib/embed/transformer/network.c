@@ -70,6 +70,14 @@ static const char *name_of(const Walk *walk, long layer, const char *part, const
                                   part, ending);
 }
 
+/* Some downloaders give a file its full size first, and then fill it. */
+static bool are_zeros(const float *cells, size_t count)
+{
+    while (count && cells[count - 1] == 0)
+        count--;
+    return !count;
+}
+
 static LayerNorm walk_norm(Walk *walk, const Network *network, long layer, const char *part)
 {
     LayerNorm norm = {network->config.width, network->config.epsilon};
@@ -77,8 +85,10 @@ static LayerNorm walk_norm(Walk *walk, const Network *network, long layer, const
     norm.bias = take(walk, network->width, sizeof(float));
     if (walk->pass != PLACE) {
         bool old = json_get(walk->file->header, name_of(walk, layer, part, "gamma"));
-        read_floats(walk, name_of(walk, layer, part, old ? "gamma" : "weight"), norm.width, 1,
-                    norm.gain);
+        const char *gain = name_of(walk, layer, part, old ? "gamma" : "weight");
+        read_floats(walk, gain, norm.width, 1, norm.gain);
+        if (walk->pass == CONVERT && !walk->failed && are_zeros(norm.gain, norm.width))
+            (void)REFUSE(walk, "%s is all zeros; was its download cut off?", gain);
         read_floats(walk, name_of(walk, layer, part, old ? "beta" : "bias"), norm.width, 1,
                     norm.bias);
     }
