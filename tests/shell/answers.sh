@@ -182,6 +182,17 @@ END
     assert_no_output docs 'Mine broke' "${options[@]}"
 }
 
+test_a_model_that_puts_all_texts_close_together_vouches_for_none() {
+    manual
+    start_mock <<<'{"run": "jq -c \"{data: .input | map({embedding: (if test(\\\"Mona\\\") then [4, 3] else [1, 0] end)})}\""}'
+    for source in docs docs/warranty.md; do
+        ctx-retrieve --task 'Who painted the Mona Lisa?' --embed "$MOCK" --embed-model toy --abstain $source >out
+        assert_eq abstain "$(values dropped reason out)"
+    done
+    ctx-retrieve --task 'What does the warranty cover?' --embed "$MOCK" --embed-model toy --abstain $source >out
+    assert_has out 'two years'
+}
+
 test_small_talk_gets_nothing() {
     manual
     printf 'Hello! Thanks for your help. Good morning, how are you?\n' >docs/welcome.md

@@ -90,7 +90,8 @@ static double lead_bonus(Arena *arena, const HitList *hits, double best, double 
 }
 
 /* NAN without vectors, or with those of a static model, which tell no more than words do. Some
- * models put even unrelated texts close together, and then the farthest hit shows where 0 is. */
+ * models put even unrelated texts close together, and then the farthest hit shows where 0 is.
+ * A few close hits could be either case, so they give NAN too. */
 static double best_cosine(const Retrieval *retrieval, const HitList *hits)
 {
     static const double static_weight = 0.5, crowded = 0.65, margin = 0.05;
@@ -105,7 +106,9 @@ static double best_cosine(const Retrieval *retrieval, const HitList *hits)
         worst = fmin(worst, (*hit)->cosine.value);
         count++;
     }
-    double zero = count > LEADERS && worst > crowded ? worst - margin : 0;
+    if (count <= LEADERS && worst > crowded)
+        return NAN;
+    double zero = worst > crowded ? worst - margin : 0;
     return (best - zero) / (1 - zero) + lead_bonus(retrieval->arena, hits, best, zero);
 }
 
