@@ -10,7 +10,7 @@ const char *fuzz_file(Arena *arena, const char *name, Span bytes)
 {
     Error err;
     if (!path_make_folders(arena, path_folder(arena, name), 0700, &err) ||
-        !file_replace(arena, name, bytes, 0, &err))
+        !file_replace(arena, name, bytes, FILE_SCRATCH, &err))
         abort();
     return name;
 }

@@ -8,6 +8,7 @@
 #include "embed/reranker.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { WIDTH = 4, POSITIONS = 20, CELLS = WIDTH * POSITIONS };
 
@@ -94,6 +95,8 @@ void fuzz(Arena *arena, Span bytes, Error *err)
         char *class = cross_encoder ? NULL : strstr(content.data, "ForSequence");
         if (class)
             *class = '_';
+        /* Replacing a file makes ext4 write it out, which is most of a run. */
+        unlink(files[i].name);
         fuzz_file(arena, files[i].name,
                   i == chosen ? altered(arena, content, input, bytes.size) : content);
     }
