@@ -46,9 +46,9 @@ static const char pleasantries[] = " hi hello hey thanks thank thx sorry ok okay
 
 /* These name no subject, though many a document has them. */
 static const char vague_words[] =
-    " again detail details didn doesn don example examples explain fail failed failing fails give"
-    " happen happened happens help helped isn luck mean means please show still tried try"
-    " understand won work worked working works wrong ";
+    " again cant detail details didn didnt doesn doesnt don dont example examples explain fail"
+    " failed failing fails give happen happened happens help helped isn isnt luck mean means please"
+    " show still tried try understand won wont work worked working works wrong ";
 
 static const char *const new_subjects[] = {" unrelated ",
                                            " different question ",
@@ -178,7 +178,7 @@ const char *without_pleasantries(Arena *arena, const char *message)
     bool is_vague = !names_a_subject(arena, message);
     for (Span rest = span_of(message), word; word_next(&rest, &word);) {
         if (is_pleasantry(word) || (is_vague && word_in(word, vague_words)))
-            memset(plain + (word.data - message), ' ', word.size);
+            memset(plain + (word.data - message), ' ', (size_t)(rest.data - word.data));
     }
     return plain;
 }

@@ -42,8 +42,8 @@ test_a_follow_up_is_read_with_the_turns_before_it() {
 
 test_a_message_with_no_subject_is_about_the_last_one() {
     manual
-    printf '# Shifts\n\nWe still work on Sundays. For example, shows help.\n' >docs/shifts.md
-    for task in 'That did not work' "It still doesn't work" 'Can you show an example?' 'Help, please'; do
+    printf '# Shifts\n\nWe still work on Sundays. For example, T-shirts help.\n' >docs/shifts.md
+    for task in 'That did not work' 'it still doesnt work' "I don't understand" 'Can you show an example?'; do
         assert_eq docs/x200.md "$(docs "$task" -k 1 --history chat.jsonl --abstain)"
     done
     assert_eq docs/shifts.md "$(docs 'Do you work on Sundays?' -k 1 --history chat.jsonl)"
