@@ -28,13 +28,14 @@ static size_t starts_with_any(const char *text, const char *const *choices)
     return 0;
 }
 
-/* Besides [chunk:a], models write [chunk: a], [chunk:a, chunk:b], [chunk:a; b], (chunk:a), [see
- * chunk:a] or the whole header. Returns the end of the citation at `text`, or NULL if none starts
- * there. */
+/* Besides [chunk:a], models write [chunk: a], [chunk:a, chunk:b], [chunk:a; b], (chunk:a),
+ * [^chunk:a], [see chunk:a] or the whole header. Returns the end of the citation at `text`, or NULL
+ * if none starts there. */
 static const char *take_citation(Cutter *cutter, const char *text)
 {
-    static const char *const openers[] = {"[" MARK, "[ " MARK, "(" MARK, "【" MARK, NULL};
-    static const char *const marks[] = {MARK, "[" MARK, NULL};
+    static const char *const openers[] = {"[" MARK, "[ " MARK, "[^" MARK,
+                                          "(" MARK, "【" MARK, NULL};
+    static const char *const marks[] = {MARK, "[" MARK, "^" MARK, NULL};
     static const char *const square[] = {"]", "】", "\n", NULL}, *const round[] = {")", "\n", NULL};
     const char *const *closers = *text == '(' ? round : square;
     size_t opener = starts_with_any(text, openers);

@@ -53,6 +53,7 @@ test_citations_are_found_as_models_write_them() {
     local b=b%202,%5Bx%5D answer
     assert_has pack "[chunk:$b "
     for answer in "[chunk:a1][chunk:$b]" "[chunk:a1, chunk:$b]" "[Chunk: a1] (chunk:$b)" "[chunk:a1; $b]" \
+        "[^chunk:a1][^chunk:$b]" \
         "[chunk:a1 source=refunds.md updated=2026-01-10] [chunk:$b, chunk:a1]"; do
         fails '' "It is so $answer."
         assert_eq 'refunds.md shipping.md' "$(values verdict 'citations[].doc' out)"
