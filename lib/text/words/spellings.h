@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "text/words/fold.h"
-#include "text/words/words.h"
+#include "text/words/term.h"
 
 #include <string.h>
 
