@@ -145,6 +145,20 @@ test_trimmed_evidence_is_within_any_budget() {
     assert_has text 'Refunds take five days'
 }
 
+test_a_passage_that_just_misses_the_budget_leaves_room_for_others() {
+    printf '%s\n\n' 'Set the fee like this:' $'```\nfee = 1\nfee = 2\nfee = 3\n```' 'Lunch is free.' \
+        'A fee is set.' 'Parking is free.' >doc.md
+    for budget in {12..40}; do
+        [ -n "$(kept 'set the fee' --budget $budget)" ] || fail "nothing within $budget"
+    done
+}
+
+test_trimming_keeps_one_definition_of_a_list() {
+    printf '%s\n\n' 'The levels are:' $'  none\n    All may enter.' $'  guest\n    Only the hall is open.' \
+        $'  staff\n    Every door is open.' >doc.md
+    assert_eq $'The levels are:\n[…]\n  guest\n    Only the hall is open.\n[…]' "$(kept guest --budget 22)"
+}
+
 test_a_reranker_judges_the_passages_too() {
     printf 'The fee is low.\n\nLunch is free.\n\nParking is free.\n\nThe fee is nine euros.\n' >doc.md
     assert_eq $'[…]\nThe fee is nine euros.' \

@@ -212,6 +212,20 @@ static bool is_preformatted(const Reader *reader, size_t first, size_t end)
     return false;
 }
 
+/* One plain word over an indented sentence or more: an item of a list of definitions. */
+static bool is_definition(const Reader *reader, size_t first, size_t end)
+{
+    const Line *term = &reader->lines.items[first];
+    Span last = text_at(reader, end - 1);
+    for (size_t i = 0; i < term->text.size; i++) {
+        if (!isalnum((unsigned char)term->text.data[i]) && !strchr("-_", term->text.data[i]))
+            return false;
+    }
+    return end > first + 1 && term[1].indent > term->indent &&
+           term->indent < reader->margin + CODE_INDENT &&
+           isupper((unsigned char)*term[1].text.data) && last.data[last.size - 1] == '.';
+}
+
 static size_t read_preformatted(Reader *reader, size_t first, size_t end)
 {
     const Line *line = &reader->lines.items[first];
@@ -264,6 +278,8 @@ static size_t read_block(Reader *reader, size_t at)
     if (starts_table(reader, at))
         return read_table(reader, at);
     size_t end = paragraph_end(reader, at);
+    if (is_definition(reader, at, end))
+        return add_lines(reader, PASSAGE_ITEM, at, end);
     const Passage *last = last_passage(reader);
     bool within_code = last && last->kind == PASSAGE_CODE && !reader->in_list &&
                        reader->lines.items[at].indent >= reader->margin + CODE_INDENT;

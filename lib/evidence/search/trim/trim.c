@@ -13,7 +13,7 @@
 #define BUDGET_SHARE 2.0 /* divided by the budget */
 
 /* After so many that did not fit, the budget counts as spent. */
-enum { MOST_MISFITS = 24, GAP_TOKENS = 2 };
+enum { MOST_MISFITS = 24, MOST_ROUNDS = 8, GAP_TOKENS = 2 };
 
 typedef struct {
     Arena *arena;
@@ -21,7 +21,9 @@ typedef struct {
     ExcerptList excerpts;
     OfferList offers;
     LIST(size_t) added; /* what the last keep_with_needs added */
-    size_t steps;
+    LIST(size_t) taken; /* the offers that were, by their numbers from 1 */
+    size_t turn;        /* the number of the last offer that was weighed */
+    size_t spent, misfits;
 } Trimmer;
 
 static TextLayout layout_of(const Hit *hit)
@@ -41,7 +43,7 @@ static void keep(Trimmer *trimmer, Excerpt *excerpt, size_t place)
 {
     if (place >= excerpt->passages.count || is_kept(excerpt, place))
         return;
-    excerpt->states[place].kept_at = trimmer->steps + 1;
+    excerpt->states[place].kept_at = trimmer->turn;
     LIST_PUSH(trimmer->arena, &trimmer->added, place);
 }
 
@@ -121,18 +123,17 @@ static void drop_poor_offers(OfferList *offers, size_t budget)
 
 static void take_offers(Trimmer *trimmer, size_t budget)
 {
-    size_t spent = 0, misfits = 0;
-    LIST_EACH (offer, &trimmer->offers) {
+    while (trimmer->turn < trimmer->offers.count && trimmer->misfits < MOST_MISFITS) {
+        const Offer *offer = &trimmer->offers.items[trimmer->turn++];
         keep_with_needs(trimmer, offer->excerpt, offer->place);
         size_t tokens = budget ? added_tokens(trimmer, offer->excerpt) : 0;
-        if (spent + tokens <= budget) {
-            spent += tokens;
-            trimmer->steps++;
-            continue;
+        if (trimmer->spent + tokens <= budget) {
+            trimmer->spent += tokens;
+            LIST_PUSH(trimmer->arena, &trimmer->taken, trimmer->turn);
+        } else {
+            take_back(trimmer, offer->excerpt);
+            trimmer->misfits++;
         }
-        take_back(trimmer, offer->excerpt);
-        if (++misfits == MOST_MISFITS)
-            return;
     }
 }
 
@@ -172,26 +173,38 @@ static Span excerpt_text(Arena *arena, const Excerpt *excerpt)
     return buf_span(&text);
 }
 
-/* Token counts do not add up, so the last steps are undone until the texts as written fit. */
-static void fit_budget(Trimmer *trimmer, size_t budget)
+static size_t excerpt_tokens(const Trimmer *trimmer, const Excerpt *excerpt)
 {
-    size_t *tokens = NEW_ARRAY(trimmer->arena, size_t, trimmer->excerpts.count), total = 0;
-    for (size_t undone = SIZE_MAX;; undone = trimmer->steps--) {
-        assert(undone);
-        for (size_t n = 0; n < trimmer->excerpts.count; n++) {
-            const Excerpt *excerpt = &trimmer->excerpts.items[n];
-            bool changed = undone == SIZE_MAX;
-            for (size_t i = 0; i < excerpt->passages.count; i++) {
-                changed |= excerpt->states[i].kept_at == undone;
-                excerpt->states[i].kept_at *= excerpt->states[i].kept_at != undone;
-            }
-            if (!changed)
-                continue;
-            total -= tokens[n];
-            tokens[n] = token_count(trimmer->tokenizer, excerpt_text(trimmer->arena, excerpt));
-            total += tokens[n];
-        }
-        if (total <= budget)
+    return token_count(trimmer->tokenizer, excerpt_text(trimmer->arena, excerpt));
+}
+
+/* Token counts do not add up, so the last offers are undone until the texts as written fit. True
+ * if any was, and then the turn is back at that one, whose room may suit later ones. */
+static bool fit_budget(Trimmer *trimmer, size_t budget)
+{
+    trimmer->spent = 0;
+    LIST_EACH (excerpt, &trimmer->excerpts)
+        trimmer->spent += excerpt_tokens(trimmer, excerpt);
+    bool over = trimmer->spent > budget;
+    while (trimmer->spent > budget) {
+        assert(trimmer->taken.count);
+        trimmer->turn = trimmer->taken.items[--trimmer->taken.count];
+        const Excerpt *excerpt = trimmer->offers.items[trimmer->turn - 1].excerpt;
+        trimmer->spent -= excerpt_tokens(trimmer, excerpt);
+        for (size_t i = 0; i < excerpt->passages.count; i++)
+            excerpt->states[i].kept_at *= excerpt->states[i].kept_at != trimmer->turn;
+        trimmer->spent += excerpt_tokens(trimmer, excerpt);
+    }
+    return over;
+}
+
+/* With little of the budget left, another round would cost more time than it is worth. */
+static void spend_budget(Trimmer *trimmer, size_t budget)
+{
+    for (size_t round = 0; round < MOST_ROUNDS; round++) {
+        trimmer->misfits = 0;
+        take_offers(trimmer, budget);
+        if (!budget || !fit_budget(trimmer, budget) || trimmer->spent > budget - budget / 8)
             return;
     }
 }
@@ -268,9 +281,7 @@ bool hits_trim(Retrieval *retrieval, HitList *chosen, Error *err)
         return false;
     sort_offers(&trimmer.offers);
     drop_poor_offers(&trimmer.offers, budget);
-    take_offers(&trimmer, budget);
-    if (budget)
-        fit_budget(&trimmer, budget);
+    spend_budget(&trimmer, budget);
     apply(&trimmer, chosen);
     return tokenizer_check(trimmer.tokenizer, err);
 }

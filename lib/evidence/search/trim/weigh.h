@@ -9,7 +9,7 @@
 typedef struct {
     uint64_t terms; /* a bit for each of the query's first terms, if it holds it */
     double odds;    /* of being part of the answer, as a logarithm */
-    size_t kept_at; /* the step at which it was kept, from 1; 0 if it is not */
+    size_t kept_at; /* the number of the offer that kept it, from 1; 0 if it is not */
 } PassageState;
 
 /* A hit that is being trimmed. */
