@@ -6,7 +6,10 @@ import re
 import sys
 
 import common
-from common import CORPUS, EMPTY, ROOT, SCRATCH, race, records, report, run
+import minilm
+import numpy as np
+from common import CORPUS, EMPTY, ROOT, SCRATCH, Command, race, records, report, run
+from huggingface_hub import hf_hub_download
 
 TASK = "How do I turn off the ext4 journal?"
 POLICY, MEMORIES = SCRATCH / "policy.yaml", SCRATCH / "memories.jsonl"
@@ -18,9 +21,11 @@ STAGES = [
     ["ctx-remember", "recall", "--store", STORE],
     ["ctx-pack", "--model", "gpt-4o", "--budget", BUDGET],
 ]
-OURS = [word for stage in STAGES for word in ("|", *stage)][1:]
-FOUR_EMPTY = [word for _ in STAGES for word in ("|", *EMPTY)][1:]
 PYTHON_PEER = [sys.executable, ROOT / "tests/bench/python_pipeline.py", SCRATCH / "python-peer"]
+
+
+def piped(stages: list[Command]) -> Command:
+    return [word for stage in stages for word in ("|", *stage)][1:]
 
 
 def store_memories(chunks: list[dict], count: int) -> None:
@@ -40,7 +45,7 @@ def beside_empty(chunks: list[dict], memories: int, most: int | None) -> None:
         stream = run(stage, stream)
     assert len(records(stream, "evidence")) == 4 and len(records(stream, "memory")) == 3
 
-    ours, empty = race({"ours": OURS, "empty": FOUR_EMPTY}, 1000).values()
+    ours, empty = race({"ours": piped(STAGES), "empty": piped([EMPTY] * 4)}, 1000).values()
     ratio = ours.ms / empty.ms
     what = f"pipeline, {len(chunks):,} chunks and {memories:,} memories"
     figure = f"{ours.ms:.2f} ms, {ratio:.2f} times four empty processes ({empty.ms:.2f} ms)"
@@ -52,11 +57,31 @@ def beside_python(chunks: list[dict]) -> None:
     common.offline_tiktoken()
     run([*PYTHON_PEER, "build", common.write_documents(chunks), MEMORIES])
     ours, python = race(
-        {"ours": OURS, "": [*PYTHON_PEER, "ask", POLICY, TASK, BUDGET]}, 11
+        {"ours": piped(STAGES), "": [*PYTHON_PEER, "ask", POLICY, TASK, BUDGET]}, 11
     ).values()
     ratio = python.ms / ours.ms
     figure = f"{python.ms:.0f} ms, {python.peak_mb:.0f} MB: ours is {ratio:.0f} times faster"
     report("the same job in Python", figure, "at least 100", ratio >= 100)
+
+
+def hybrid_beside_python() -> None:
+    """On one part of the corpus, as embedding all of it takes an hour."""
+    model = run(["ctx-model", "get", minilm.EMBEDDER]).strip()
+    index, part = SCRATCH / "pipeline-hybrid.db", CORPUS / "filesystems"
+    run(["ctx-index", "-o", index, "--embed", model, part])
+    chunks = records(run(["search_bench", "chunks", part, 400]), "chunk")
+    run([*PYTHON_PEER, "build", common.write_documents(chunks), MEMORIES])
+    vectors = np.array([json.loads(minilm.embed(chunk["text"])) for chunk in chunks], np.float32)
+    np.save(PYTHON_PEER[-1] / "vectors.npy", vectors / np.linalg.norm(vectors, axis=1)[:, None])
+
+    onnx = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx")
+    peer = [*PYTHON_PEER, "ask", POLICY, TASK, BUDGET, onnx, f"{model}/tokenizer.json"]
+    stages = [STAGES[0], ["ctx-retrieve", "--trim", index], *STAGES[2:]]
+    ours, python = race({"ours": piped(stages), "python": peer}, 11).values()
+    ratio = python.ms / ours.ms
+    figure = f"{ours.ms:.1f} ms, {ours.peak_mb:.0f} MB; Python {python.ms:.0f} ms, "
+    figure += f"{python.peak_mb:.0f} MB: {ratio:.0f} times faster"
+    report(f"hybrid search and --trim, {len(chunks):,} chunks", figure, "at least 50", ratio >= 50)
 
 
 def main() -> None:
@@ -64,8 +89,9 @@ def main() -> None:
     POLICY.write_text(json.dumps({"role": "You explain the Linux kernel.", "rules": rules}))
     chunks = common.corpus_chunks()
     run(["ctx-index", "--rebuild", "--chunk-tokens", 64, "-o", INDEX, CORPUS])
-    beside_empty(chunks, 1000, 3)
+    beside_empty(chunks, 1000, 2)
     beside_python(chunks)
+    hybrid_beside_python()
 
     chunks = common.multiply(chunks, 10, random.Random(1))
     run(["ctx-index", "--rebuild", "-o", INDEX, common.write_documents(chunks)])

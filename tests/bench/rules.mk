@@ -2,7 +2,7 @@
 # make bench-NAME     tests/bench/NAME.py alone; those on public data need DATA=FOLDER
 .PHONY: bench
 
-SPEED_BENCHMARKS = documents tokens pipeline search memory pack loops meaning cases
+SPEED_BENCHMARKS = documents tokens pipeline search memory pack loops meaning cases models proxy
 
 # PYTHON may name an interpreter that already has the requirements.
 PYTHON ?= $(BUILD)/venv/bin/python

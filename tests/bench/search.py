@@ -126,7 +126,8 @@ def compare(documents: list[dict], queries: list[str]) -> float:
     build = Timing(statistics.median(b.ms for b in builds), max(b.peak_mb for b in builds))
     peer_ms = statistics.median(peer_times)
     figure = f"{build.ms / 1000:.2f} s, tantivy {peer_ms / 1000:.2f} s"
-    report(f"{size}: build, two threads", figure, "level or ahead", build.ms <= peer_ms * 1.05)
+    figure += f": {peer_ms / build.ms:.2f} times as fast"
+    report(f"{size}: build, two threads", figure, "at least 1.5", peer_ms >= 1.5 * build.ms)
     figure = f"{build.peak_mb:.0f} MB; the index takes {index.stat().st_size / 1e6:.0f} MB"
     report(f"{size}: memory to build", figure, "under 500 MB", build.peak_mb < 500)
 
@@ -136,8 +137,8 @@ def compare(documents: list[dict], queries: list[str]) -> float:
             (float(run(timer, "\n".join(queries))), query_ms(search, queries)) for _ in range(turns)
         ]
         ours, theirs = (statistics.median(times) for times in zip(*pairs, strict=True))
-        figure = f"{ours:.3f} ms, {name} {theirs:.3f} ms"
-        report(f"{size}: top 10 in process", figure, "ahead", ours < theirs)
+        figure = f"{ours:.3f} ms, {name} {theirs:.3f} ms: {theirs / ours:.2f} times as fast"
+        report(f"{size}: top 10 in process", figure, "at least 2", theirs >= 2 * ours)
     ms, empty, peak = cold_queries(index)
     figure = f"{ms:.2f} ms, {ms / empty:.1f} times an empty one, {peak:.0f} MB"
     report(f"{size}: top 10 as a process", figure)
