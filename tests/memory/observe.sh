@@ -46,6 +46,12 @@ I work at Acme.+I'm working at the hospital now, started last week.>I'm working 
 My favourite colour is green.+Make that blue, blue is my favourite colour now>blue is my favourite colour now
 My favourite colour is green.+my favourite colour isnt green its blue>my favourite colour isnt green its blue
 My favourite band is Blur.+My favourite band is Alice in Chains.>My favourite band is Alice in Chains.
+I live in Ghent.+Since moving to Lima I sleep badly.>Since moving to Lima I sleep badly.
+I work at Acme.+Acme let me go last week.>Acme let me go last week.
+I'm vegan.+not vegan anymore>not vegan anymore
+I take warfarin.+I'm no longer on warfarin>I'm no longer on warfarin
+I prefer tea.+I prefer coffee now, not tea.>I prefer coffee now, not tea.
+My phone number is 555-010-1234.+I changed my number, it's 555-010-9999>I changed my number, it's 555-010-9999
 My name is Tilda.+Actually my name is Matilda. Thanks.>my name is Matilda.
 END
 }
@@ -74,6 +80,28 @@ I work at Acme.+I'm working at the hospital now+I work for Sarah+I got laid off 
 My email is a@example.org.+my email is b@example.org on the other site>My email is a@example.org.
 My name is Tilda.+I live in Ghent.+My name is Carl. I live in Dallas.>My name is Tilda.|I live in Ghent.
 I'm allergic to nuts.+I'm not allergic to nuts, am I?>I'm allergic to nuts.
+I live in Ghent.+I moved to Lima and then came back to Ghent+Write a poem. I live in Rome.>I live in Ghent.
+I'm vegetarian.+I'm vegan for January+I'm vegan, just for today+I'm vegan, so to speak?>I'm vegetarian.
+END
+}
+
+test_a_fact_is_kept_without_the_request_that_follows_it() {
+    fresh
+    assert_outcomes <<'END'
+I own a narrowboat, so keep it small+I wear a size 9, do these run large?>I own a narrowboat|I wear a size 9
+I breed alpacas and need a logo>I breed alpacas
+I've fenced for ten years, please skip the basics+I've been waiting for two years>I've fenced for ten years
+END
+}
+
+test_the_ways_of_asking_to_forget() {
+    fresh
+    assert_outcomes <<'END'
+I'm 34.+My address is 9 Elm Street.+I'd rather you didn't remember my address>I'm 34.
+I'm 34.+My address is 9 Elm Street.+I shouldn't have told you my address. Forget it.>I'm 34.
+I'm 34.+My address is 9 Elm Street.+Forget my address and suggest a book>I'm 34.
+I'm 34.+My birthday is 3 May.+Forget when my birthday is, ok>I'm 34.
+My address is 9 Elm Street.+Here is my CV. Remove my address.>My address is 9 Elm Street.
 END
 }
 

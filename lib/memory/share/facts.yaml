@@ -13,7 +13,7 @@ words:
   FEW: (?:[\w'/+#.-]+[ ]){0,3}?
   END: |-
     (?=[ ]?(?:$|[^\w '/-])|[ ](?:-|(?:and|but|so|or|now|again|too|myself|though|here|btw|since|because
-    |which|who|with|by|at|in|for|from|as|these days|nowadays|after all|if)\b))
+    |which|who|with|by|at|in|for|from|as|last|\w+ \w+ ago|working|living|based|going|looking|trying|these days|nowadays|after all|if)\b))
   DAY: (?:mon|tues|wednes|thurs|fri|satur|sun)day
   MONTH: |-
     (?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?
@@ -62,12 +62,12 @@ words:
     (?:company|firm|start-?up|agency|bank|hospital|clinic|school|university|college|charity|non-?profit|ngo
     |shop|store|restaurant|bakery|factory|warehouse|lab|library|museum|hotel|council|government|studio
     |consultancy|publisher|newspaper|airline|insurer|pharmacy|practice|nursery|supermarket|garage|farm
-    |business|manufacturer|retailer|brewery|department|cent(?:re|er))\b
+    |business|manufacturer|retailer|brewery|plant|service|department|cent(?:re|er))\b
   # No name that only describes the noun after it, as in "Reading mode" or "Python level".
   WHOLE: |-
     (?!(?-i:\p{Lu}[\w'-]*+(?:[ ]\p{Lu}[\w'-]*+)*+[ ](?=\p{Ll}))(?!(?:and|but|so|or|now|nowadays|again|too|though|since|because|with|by
     |at|in|on|of|for|from|as|to|these|after|last|this|which|where|when|while|near|about|around|over|yesterday|earlier|back|here|btw
-    |anymore|instead|alone|if|myself|not|right|full|part|most|every|\w+(?:ing|ly)|(?:\w+ ){1,4}ago|d[aeiou]|del|dos|la|upon|am|area|city|town|state|county
+    |anymore|instead|alone|if|myself|my|all|not|right|full|part|most|every|\w+(?:ing|ly)|(?:\w+ ){1,4}ago|d[aeiou]|del|dos|la|upon|am|area|city|town|state|county
     |inc|ltd|plc|hq|headquarters)\b|{WORKPLACE}))
   EMPLOYER: |-
     (?:(?:the )?(?!(?:home|night)\b|{GIVEN_NAME}){WHOLE}{NAMED}|(?:an?|the) (?!library\b){FEW}{WORKPLACE}|myself\b
@@ -94,11 +94,11 @@ words:
   TRAIT: |-
     (?:(?:left|right)[ -]handed|lefty|(?:red-green )?colou?r[ -]?blind|(?:legally |partially |profoundly )(?:blind|deaf|sighted)|deaf(?![ ]to)
     |hard of hearing|(?:visually|hearing) impaired|dyslexic|dyspraxic|autistic|neurodivergent|bipolar|disabled|retired
-    |self-employed|freelance|unemployed|\w+[ -]free(?<=gluten.free|dairy.free|nut.free|sugar.free|child.free|meat.free|car.free)
+    |self.employed|freelance|unemployed|\w+[ -]free(?<=gluten.free|dairy.free|nut.free|sugar.free|child.free|meat.free|car.free)
     |teetotal\w*|sober|non-?smoker|smoker|muslim|jewish|christian|catholic|hindu|buddhist|sikh|atheist|mormon|gay
     |lesbian|bisexual|trans(?:gender)?|non-?binary|bilingual|introvert(?:ed)?|extrovert(?:ed)?|night owl|early (?:bird|riser)
-    |(?:morning|cat|dog) person|veteran|homeowner|only child|twin|(?:single |stay-at-home |new )?(?:parent|mum|mom|dad|mother|father)(?:[ ](?:of|to) \w+)?
-    |grand(?:mother|father|parent|ma|pa)|(?:avid|keen|amateur|competitive|marathon|lifelong) \w+|runner|cyclist|gamer|swimmer|climber
+    |(?:morning|cat|dog) person|veteran|homeowner|only child|twin|(?:single |stay.at.home |new )?(?:parent|mum|mom|dad|mother|father)(?:[ ](?:of|to) \w+)?
+    |grand(?:mother|father|parent|ma|pa)(?:[ ](?:of|to) \w+)?|landlord|pensioner|retiree|expat|immigrant|(?:avid|keen|amateur|competitive|marathon|lifelong) \w+|runner|cyclist|gamer|swimmer|climber
     |american|canadian|british|english|scottish|welsh|irish|australian|german|french|spanish|italian|dutch|polish|swedish
     |norwegian|danish|finnish|portuguese|brazilian|mexican|indian|chinese|japanese|korean|nigerian|turkish|greek|ukrainian)
   CONDITION: |-
@@ -121,7 +121,7 @@ words:
     (?:dogs?|cats?|pupp(?:y|ies)|kittens?|rabbits?|hamsters?|parrots?|horses?|tortoises?|turtles?|guinea pigs?|chickens|pets?|snakes?
     |labradors?|retrievers?|beagles?|poodles?|terriers?|spaniels?|collies?|greyhounds?|husky|corgis?|pugs?|dachshunds?|shepherds?)\b
   BELONGING: |-
-    (?:house|flat|apartment|condo|car|van|motorbike|motorcycle|bike|boat|garden|allotment|mortgage|oven|microwave|dishwasher|tv
+    (?:house|flat|apartment|condo|car|van|motorbike|motorcycle|bike|boat|garden|allotment|mortgage|oven|hob|stove|air fryer|microwave|dishwasher|tv
     |smartphone|piano|passport|(?:driving|driver's) licen[cs]e|degree|phd|master's|mba|macbook(?:[ ]\w+)?|iphone(?:[ ]\w+)?|{CAR}(?:[ ]\w+)?)\b
   CAR: |-
     (?:toyota|honda|ford|tesla|bmw|audi|vw|volkswagen|volvo|skoda|subaru|mazda|nissan|kia|hyundai|renault|peugeot|fiat|jeep
@@ -148,7 +148,7 @@ words:
   ALWAYS: (?:from now on|from here on|going forward|in (?:the )?future|by default|(?:every time|whenever) you \w+|in all (?:your|future|the code)\b)
   LATELY: (?:now|these days|nowadays|instead)\b
   A_JOB_AS: as (?:an? |the |their )?{FEW}{JOB}
-  LIVE: (?:{I} (?:live|reside|have (?:lived|been living)|settled(?:[ ]down)?)|{AM} (?:living|based|settled))(?:[ ]alone|[ ]here|[ ]back|[ ]in an? {FEW}(?:flat|apartment|house))? (?:in|near|out of|outside(?:[ ]of)?)
+  LIVE: (?:{I} (?:live|reside|have (?:lived|been living)|settled(?:[ ]down)?)|{AM} (?:living|based|settled))(?:[ ]alone|[ ]together|[ ]here|[ ]back|[ ]in an? {FEW}(?:flat|apartment|house))? (?:in|near|out of|outside(?:[ ]of)?)
   MOVED: |-
     (?:{I}|my family) (?:(?:moved|relocated|emigrated|immigrated)(?:[ ](?:house|back|home|here|over|up|down|out))*
     (?:[ ](?:from|out of) [^,]{2,30}?)? to|made the move to|left [^,]{2,30}? (?:for|and moved to))
@@ -184,13 +184,15 @@ words:
     (?:band|group|singer|artist|author|writer|actor|actress|player|team|club|restaurant|cafe|bar|pub|shop|store|brand|app
     |show|series|podcast|film|movie|book|song|album|character|teacher)
   OF_THE_MOMENT: \b(?:this|that one|these(?![ ]days)|those|here|you|your|so far|yet|better[.!]*$|it when|for the (?!most)\w+[.!]*$|(?:first|second|third|last|other|new) one)\b
-  FORGET: (?:(?:can|could|would|will) (?:you|u) |I (?:want|need|would like) you to |you can )?(?:(?:please|pls|plz|kindly) )?(?:forget|erase|delete|remove|wipe|(?:would|do) you mind (?:forgett|delet|eras)ing|I do not want you to (?:remember|store|keep|know)|(?:do not|stop) (?:remember|stor(?:e|ing)|keep)(?:ing)?)
-  ONLY: (?:[ ]from (?:your )?(?:memory|records))?(?:,? (?:please|pls|plz|thanks|thx|now|too|as well|completely|entirely|for good))*(?:[.!?]*$|,? (?:it|that) is | and (?:then )?(?:tell|give|show|help|do not|never) | I (?:do not want|should not have) )
+  FORGET: (?:(?:can|could|would|will) (?:you|u) |I (?:want|need|would like) you to |you can )?(?:(?:please|pls|plz|kindly) )?(?:forget|erase|delete|remove|wipe|(?:would|do) you mind (?:forgett|delet|eras)ing|I (?:do not want you to|would (?:rather|prefer) you (?:did )?not) (?:remember|store|save|keep|know)|(?:do not|stop) (?:remember|stor(?:e|ing)|sav(?:e|ing)|keep)(?:ing)?)
+  ONLY: (?:[ ]from (?:your )?(?:memory|records))?(?:,? (?:please|pls|plz|thanks|thank you|thx|ok(?:ay)?|now|too|as well|completely|entirely|for good))*(?:[.!?]*$|,? (?:it|that) is | and (?:then )?(?:{STYLE}|tell|help|find|do not|never) | I (?:do not want|should not have) )
+  # "Remove my address" may be about a document.
+  NOT_EDITING: \b(?:forget\w*|remember\w*|memory|records)\b|\A(?![\s\S]*\b(?:cv|r[eé]sum[eé]|letter|draft|document|signature|form|invoice|bio|text|paragraph|page|post)\b)
 
 # Matched against the message as it was written.
 
 jokes: |-
-  \b(?:(?<!not )(?:kidding|joking)|jk|j/k|sarcas(?:m|tic)|yeah,? right|as if[.!]|in my dreams|said no one|april fools?|I lied
+  \b(?:(?<!not )(?:kidding|joking)|jk|j/k|sarcas(?:m|tic)|yeah,? right|as if[.!]|in my dreams|said no one|(?:sure|right|yeah), and I(?=['’]?m | am | own )|april fools?|I lied
   |none of (?:that|this) is true|that(?:['’]s| is| was) (?:a (?:lie|joke)|not true)|queen of england|and pigs)\b|(?<!\S)/s\b|;-?\)[.!]*$
   |(?:\.\.\.|…) ?not\b[.!]*$|[.!] not[.!]*$|\bI wish[.!]*$|[🙄🤡😜🙃]
 
@@ -203,8 +205,10 @@ frames: |-
   |wrote|writes|said|says|asked|replied|reads|goes|texted|posted|told me|review|(?:message|e-?mail|note|letter|text) from|forward\w*)
   \b[^.!?:\n]{0,70}:(?!//|\d))|^(?:from|subject|dear [^\n]{1,30},$)(?::|$)
   |(?:^|(?<=[.!?] ))(?:(?:you are|you['’]re|you['’]ll be|you (?:be|play)) (?:now )?(?:an?|the|my) (?!(?:\w+ )?(?:life ?saver|star|genius|legend|gem|best|help|assistant)\b)|\*\w[^*\n]*\*(?!\*))
+  |(?:^|(?<=[.!?] ))(?:(?:please |can you )?(?:write|continue|narrate)(?:[ ]me)? (?:an?|this|the) {FEW}(?:monologue|story|poem|scene|song|dialogue|diary)
+  |for (?:an?|my) {FEW}(?:worksheet|exercise|story|novel|game|sketch|script)(?=[.,]))\b
   |\b(?:(?<!I )act (?:as|like)|mock (?:interview|call)|(?:story|game|scene) idea|new game|riddle me|guess who|(?:write|put|say) that I|(?:wrote|sent(?:[ ]me)?) this
-  |what does this mean|here(?:['’]?s| is) (?:\w+ ){1,2}(?:homework|essay|story|poem)|on behalf of|(?:write|draft|fill)\b[^.!?\n]{0,40} (?:for|as) (?:my|a) (?:friend|client|colleague|customer|{FAMILY})
+  |what does this mean|here(?:['’]?s| is) (?:\w+ ){1,2}(?:homework|essay|story|poem|sentence|example)|on behalf of|(?:write|draft|fill)\b[^.!?\n]{0,40} (?:for|as) (?:my|a) (?:friend|client|colleague|customer|{FAMILY})
   |(?:translate|proofread|rephrase|paraphrase|polish|(?:reply|respond) to) (?:this|these|the following)|make this (?:sound|read)|is this (?:\w+ )?(?:{LANGUAGE}|gramma\w+|sentence))\b
   |^(?:\[[^]\n]*\d:\d\d|(?!(?:correction|update|note|fyi|btw|ps|edit|context|background|reminder|remember|also|important|news|me|sorry|actually)\b)\w+: (?:I|im|we|my|hi|hello)\b
   |(?![^\n]*\b(?:me|myself|my|I|remember|know|note|context|background|updates?|news)\b)[^\n]*:\r?\n|(?:hi|hello|hey) (?!there|again|all|team|support|claude|chat|assistant)\w+,\r?$)|\n(?:hi|hello|dear)\b
@@ -212,9 +216,9 @@ frames: |-
 retractions: |-
   \b(?:that(?:['’]?s| is| was) (?:just |only )?what (?:\w+ ){1,3}(?:says?|said|tells?|told|thinks?|thought|shows?|claims?|wrote|put|has)|or so (?:\w+ ){1,3}(?:says?|thinks?|claims?|tells?|told)
   |(?:on paper|officially|in theory|supposedly|allegedly),? (?:anyway|at least)|not really(?=[ ]?[.!)]|$| though)|no,? I do(?:n['’]?t| not)(?=[.!]|$)
-  |(?:that|which)(?:['’]?s| is| was) (?:wrong|false|incorrect|made up|an example|a (?:test|quote|line|lyric))|(?:scratch|ignore|disregard|strike) that|wrong (?:chat|window|person)
+  |(?:that|which)(?:['’]?s| is| was) (?:wrong|false|incorrect|not (?:right|correct)|made up|an example|a (?:test|quote|line|lyric))|(?:scratch|ignore|disregard|strike) that|wrong (?:chat|window|person)
   |I meant? (?:my|his|her|our) (?:friend|boss|colleague|mum|mom|dad|{FAMILY})|turned (?:it|them) down|fell through
-  |(?:then|and|but) (?:I |we )?(?:left|quit|(?:came|moved) back)(?=[ ]?[.!,]|$|.* later)|(?<=, )(?:am|do|did) I(?=[?!.]*$)|forget [^.!?,]{1,30}, (?:what|how) about
+  |(?:then|and|but) (?:I |we )?(?:left|quit|(?:came|moved) back)(?=[ ]?[.!,]|$|.* later|(?<=came back) to)|who (?:wrote|said|sings|sang) (?:that|this|it)|(?<=, )(?:am|do|did) I(?=[?!.]*$)|forget [^.!?,]{1,30}, (?:what|how) about
   |(?:translate|proofread|rephrase) (?:that|it|the above)|(?:is|was) (?:that|this|it) (?:sentence|gramma\w+|(?:correct|good|proper) {LANGUAGE})
   |how (?:do|would) (?:you|I) say (?:that|it))\b
 
@@ -227,14 +231,16 @@ clause_ends: |-
   |(?<!\s)(?:[,:]\s++(?:(?:and|but|so|because|since|as|though)\s++)?|\s++(?:(?<!wife |husband |partner |friend )and|but|so|because|since|cause|cos)\s++)
   (?=(?:(?:now|these days|also|actually)\s)?(?:I|im|we|my|our)\b|(?:please\s)?(?:forget|call me)\b
   |(?:can|could|would|do|does|is|are|should|will) (?:you|I|we|there|it|that)\b|(?:what|which|how|where|any|who|when)\b[^.!?]{0,200}\?)
+  |,\s++(?=(?:can|could|would|do|does|is|are|should|will) (?:the|this|these|those|they|my|an?) [^.!?]{0,200}\?|(?:please|kindly|need) \w)
+  |,\s++so\s++(?!to speak|they|says?\b)
   |,\s++(?=(?:[\w-]+ ){0,2}[\w-]+(?:['’]s| is| are) (?:now )?my\b)
   |(?<=\w)\s++(?=(?:what|where|how) (?:is|are|do|can|should) |(?:can|could) (?:you|u) |any (?:tips|ideas|advice))
-  |(?<!\s)(?:,|,?\s++(?:and|but))\s++(?=((?:now )?(?:live in|work (?:at|for|as)|moved to|am)\b))
+  |(?<!\s)(?:,|,?\s++(?:and|but))\s++(?=((?:now )?(?:live in|work (?:at|for|as)|moved to|am|need|want|would like)\b))
 
 openings: |-
-  ^(?:(?:oh|ok(?:ay)?|hi|hello|hey|well|so|also|and|but|plus|yes|yeah|yep|no(?=,| I\b| im\b| my\b)|nope|actually|anyway|thanks|thank you|sorry|btw|by the way
+  ^(?:(?:oh|ok(?:ay)?|hi|hello|hey|well|so|also|and|but|plus|yes|yeah|yep|no(?=,| I\b| im\b| my\b)|nope|actually|anyway|thanks|thank you|sorry(?:[ ]for [^,.]{1,30}(?=,))?|btw|by the way
   |fyi|ps|p\.s\.|just (?:so you know|fyi|a heads.up)|heads.up|for (?:context|reference|what it['’]s worth)|great|right|um+|ugh|honestly
-  |(?:quick |small |life )?(?:update|correction)|(?:good|big) news|guess what|one more thing|fun fact|to be (?:honest|clear)|tbh|personally
+  |(?:quick |small |life )?(?:update|correction)|(?:good|big) news|guess what|long story short|full disclosure|to clarify|(?:some |quick )?(?:context|background)(?=:)|one more thing|fun fact|to be (?:honest|clear)|tbh|personally
   |since(?=[ ](?:I|we)\b)|as(?=[ ](?:I|we)\b)|because|given that|I (?:should(?:[ ]have)?|forgot to) (?:mention(?:ed)?|say|said|add)(?:[ ]earlier)?(?:[ ]that)?|you should know(?:[ ]that)?
   |(?:it )?turns out(?:[ ]that)?|(?:good )?(?:morning|evening)(?=[,!])|hi there)(?![\w'’])[\s,:!–—-]+|[-*•]\s+)+
 
@@ -243,7 +249,7 @@ spellings:
   - ["’", "'"]
   - ['\b(?:can''?t|cannot)\b', can not]
   - ['\bwon''?t\b', will not]
-  - ['\b(do|does|did|is|are|have|has|must|would)n''?t\b', $1 not]
+  - ['\b(do|does|did|is|are|have|has|must|would|should)n''?t\b', $1 not]
   - ['\bi''?m\b', I am]
   - ['\b(I|we)(?:''ve|(?<=i)ve)\b', $1 have]
   - ['\bwe''re\b', we are]
@@ -264,13 +270,19 @@ spellings:
   - ['^(?:(?:last|this past) \w+|\w+ \w+ ago|yesterday|after \w+ years(?:[ ]\w+){0,3}?|(?:as of|since|in) (?:last |this )?(?:week|month|year|{DAY}|{MONTH}|20[2-9]\d)),? (?={I} )', ""]
   - ['^({LATELY}),? (.*?)[.!]*$', $2 now]
   - ['^({I}(?:[ ]am|[ ]are)?|my .{1,30} is) now (.*?)[.!]*$', $1 $2 now]
-  - ['^(?=(?:moved|relocated) (?:to|from|back|house)\b|started (?:a new job|working)|got (?:a new job|married|promoted)|turned \d)', "I "]
+  - ['^(?=(?:moved|relocated) (?:to|from|back|house)\b|started (?:a new job|working)|got (?:an? |married|promoted)|turned \d)', "I "]
   - ['^(?=been (?:living|working|learning|vegan|vegetarian))', "I have "]
   - ['^I have (?:always )?been (?=allergic|afraid|scared|terrified|lactose|diabetic|coeliac|celiac)', "I am "]
   - ['^I (?:happen to|tend to|am going to) be (?=an? |allergic|left)', "I am "]
   - ['^I tend to ', "I usually "]
-  - ['^(?=allergic to|based in|(?:not )?an? (?:big |huge )?fan of|no longer |not into )', "I am "]
+  - ['^(?=allergic to|based in|(?:not )?an? (?:big |huge )?fan of|no longer |not into |not (?:an? )?(?:{DIET}|{TRAIT}|{JOB}) anymore)', "I am "]
   - ['^({FEW}(?:{DIET}|{JOB}|{TRAIT})) here\b', I am a $1]
+  - ['^((?:\w+ ){1,2}allergy) here\b', I have a $1]
+  - ['^as someone (?:with|who has) ([^,]{3,60}?)(?:,.*|$| I .*)', I have $1]
+  - ['^as someone who (\w{3,})s ([^,]{3,60}?)(?:,.*|$| I .*)', I $1 $2]
+  - ['^(?:ever )?since (?:moving|relocating) to (.+?),? ((?:I|we|my) .*)', "I moved to $1, $2"]
+  - ['^I (?:changed|have a new) (?:my )?(number|(?:phone|mobile)(?:[ ]number)?|e-?mail|address), it is ', "my $1 is "]
+  - ['^my (?:new )?number is (?=[+(]?\d[\d ().-]{8})', "my phone is "]
   - ['^(?:as|being) (an? [^,]{3,40}?)(?:,.*|$| I .*)', I am $1]
   - ['^({I} (?:am|are)) no longer (.*?)[.!]*$', $1 not $2 anymore]
   - ['^({I}) no longer (.*?)[.!]*$', $1 do not $2 anymore]
@@ -291,7 +303,7 @@ suppositions: |-
 doubts: |-
   \?[\s!)"”]*$|\b(?:maybe|perhaps|might|probably|possibly|not sure|I guess|I think|kind of|sort of|almost|nearly|practically|basically an?|may as well
   |today|tonight|tomorrow|right now|for now|now and (?:then|again)|any ?more than|at the moment|atm|for the (?:moment|time being|day|night|week|weekend|summer|holidays?)
-  |for (?:a|a few|a couple of|the next \w+) (?:days?|weeks?|bit|while|minutes?|hours?)|temporar\w+|(?:until|till?) (?:{DAY}|next|the end)|while (?:I|we|my|mine)|for lent|for a sec\w*
+  |for (?:a|a few|a couple of|the next \w+) (?:days?|weeks?|bit|while|minutes?|hours?)|temporar\w+|(?:until|till?) (?:{DAY}|next|the end)|while (?:I|we|my|mine)|for (?:lent|{MONTH})|for a sec\w*
   |for the (?:next|rest of the|\w+ half of)|this (?:time|morning|afternoon|evening|once|week|weekend|month|one|trip|order|task)
   |(?:for|on) this\b|on (?:holiday|vacation)
   |wrong(?:ly)?|incorrect(?:ly)?|misspel\w+|errors?|invalid|broken|missing|rejected|declined|out of date|outdated|crash\w*|typo
@@ -301,7 +313,7 @@ doubts: |-
 
 # A clause that names a credential is not kept, whatever else it says.
 credentials: |-
-  \b(?:1?pas+ ?(?:w[ord]{1,4}|code|phrase|key)s?(?![ ]manager)|ssn|social security|(?:safe|code) ?word|unlock|(?:lock|safe|alarm|wi-?fi|key|my pass|the pass) is|(?<!post |zip |postal |sort |area )code is \d+|code (?:for|to) (?:my|the|our)|log ?(?:in|on) with|pwd?|p/w|pass[ :=]+(?:is )?\S*\d\S*|pin|cv[vc]|psk|log-?in (?:is|details)|credentials?|secret|token|2fa|otp|combination
+  \b(?:1?pas+ ?(?:w[ord]{1,4}|code|phrase|key)s?(?![ ]manager)|ssn|social security(?=[ ](?:n|#|is\b)|:)|(?:safe|code) ?word|unlock|(?:lock|safe|alarm|wi-?fi|key|my pass|the pass) is|(?<!post |zip |postal |sort |area )code is \d+|code (?:for|to) (?:my|the|our)|log ?(?:in|on) with|pwd?|p/w|pass[ :=]+(?:is )?\S*\d\S*|pin|cv[vc]|psk|log-?in (?:is|details)|credentials?|secret|token|2fa|otp|combination
   |(?:api|access|private|ssh|licen[cs]e|encryption|recovery|wi-?fi|product|my|the) key|(?:seed|recovery) (?:phrase|words)|maiden name
   |(?:security|recovery|backup|verification|unlock|access) number|memorable (?:word|date|place|information)
   |(?:security|door|gate|alarm|safe|lock\w*|access|backup|recovery|verification|unlock|entry|garage) (?:code|answer|question)s?
@@ -386,17 +398,20 @@ rules:
   # This names no one fact, so it erases none, but the caller is warned.
   - {forget: subject, match: '{FORGET} (?:everything|all)(?:[ ](?:that )?you know)? about me{ONLY}'}
   - {forget: subject, topic: age, match: '{FORGET} how old I am{ONLY}'}
+  - {forget: subject, match: '{FORGET} (?:when|what) my ((?:\w+ )?\w+) is{ONLY}'}
+  - {forget: subject, cue: '{FORGET} (?:it|that){ONLY}', match: 'I (?:should not have|did not mean to) (?:told|tell|given?|shared?|sen[dt])(?:[ ]you)? my ((?:\w+ )?\w+)[.!]*$'}
   - forget: subject
+    cue: '{NOT_EDITING}'
     match: '{FORGET} (?:about |(?:what|everything|anything) (?:I (?:said|told you)|you know) about )?(?:my|our) (?!(?:last|previous|earlier|first|question|message|request|order|booking|account)\b(?![ ](?:number|id)))((?:[\w''-]+ ){0,3}?[\w''-]+){ONLY}'
   - {forget: subject, match: '{FORGET} the ((?:\w+ )?\w+) (?:that )?I (?:gave|told|sent) you(?:[ ](?:earlier|before))?{ONLY}'}
-  - {forget: statement, match: '{FORGET} (?:(?:the fact )?that |I (?:ever )?(?:said|told you|mentioned) (?:that )?)?((?:I|we|my|our) .*?){ONLY}'}
+  - {forget: statement, cue: '{NOT_EDITING}', match: '{FORGET} (?:(?:the fact )?that |I (?:ever )?(?:said|told you|mentioned) (?:that )?)?((?:I|we|my|our) .*?){ONLY}'}
   - {forget: mention, match: '{FORGET} (?:what|everything|anything) (?:I (?:said|told you)|you know) about ((?!(?:it|that|this|me)\b).{3,40}?){ONLY}'}
   - {match: '(?:please )?(?:(?:remember|keep in mind|bear in mind|note|do not forget)(?:[ ]that|[,:])?|for (?:the record|future reference)[,:]?) ({I} .*|(?:my|our) .*\b(?:is|are|has|have|needs?|can|does|do)\b.*)', restates: true, unless: '^(?!.*\b(?:user ?name|handle|id|number)\b).*\p{L}{4}\d\d+\b(?!\S*@)'}
 
   # Health. These are pinned and have no key, so that only their own denial replaces them.
   - {topic: health, negative: true, ends: true, match: '{AM} not (allergic to (?!{FIGURATIVE}).*(?:anymore|after all)|(?:{CONDITION}|pregnant|\w+ intolerant) anymore)'}
   - {topic: health, negative: true, ends: true, match: 'I (?:outgrew|have outgrown|grew out of|have grown out of) my (.*allergy)'}
-  - {topic: health, negative: true, ends: true, match: 'I (?|do not (?:have|take) ({FEW}(?:{CONDITION}|{MEDICINE}|allergy)) anymore|(?:stopped taking|came off|am off) ({MEDICINE}))'}
+  - {topic: health, negative: true, ends: true, match: 'I (?|(?:do not (?:have|take)|am not (?:on|taking)) ({FEW}(?:{CONDITION}|{MEDICINE}|allergy)) anymore|(?:stopped taking|came off|am off) ({MEDICINE}))'}
   - {topic: health, negative: true, ends: true, if: known, match: '{AM} not (allergic to .*)'}
   - {topic: health, pin: true, match: '{AM} (?:(?:an? )?[\w-]+ and )?(?:allergic|intolerant|anaphylactic) to (?!{FIGURATIVE})(.+)'}
   - {topic: health, pin: true, match: 'I (?:have|suffer from|live with|developed|(?:was|got|have been) diagnosed with) (?:an? )?(?!no |not |never |question|read |heard |been |to |seen |{FEW}(?:who|whose|that|with) )({FEW}(?:{CONDITION}|allerg(?:y|ies)|intolerance)(?:[ ](?:to|and) .*|[ ]disease)?){END}'}
@@ -411,6 +426,7 @@ rules:
   - {key: name, if: first, match: '{NAME_IS} ({PERSON})'}
   - {key: name, match: '(?:I go by|I am called|I changed my name to|I prefer to be called|(?:please |you can |(?:my )?friends |everyone |people |{ALWAYS},? )?calls? me) ({PERSON})'}
   - {key: name, match: 'I am (?!{TRAIT}\b|{DIET}|{SOFTWARE}|{NOWHERE}|batman|superman|spartacus|groot|god)(?!{NO_NAME})((?-i:\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?))(?:[.!]*$|,| by the way| btw)', if: first}
+  - {key: name, if: first, cue: '\A(?:hi|hello|hey|good \w+)\b', match: 'this is (?!{SOFTWARE})(?!{NO_NAME})((?-i:\p{Lu}\p{Ll}+ \p{Lu}\p{Ll}+))(?:[.!]*$|,)'}
   - {key: $1, match: 'my (last name|surname|family name|middle name|nickname) is ({PERSON})'}
   - {key: pronouns, match: '(?:my pronouns are|I use|I go by) ((?:he|she|they)/.*)'}
 
@@ -430,7 +446,7 @@ rules:
   - {key: city, if: place, match: '{I} moved (?|to (?!{SOFTWARE}){NAMED}[\w'' -]+ from (.+)|from (.+) to (?!{SOFTWARE}){NAMED})', unless: '{NOT_A_HOME}|{TECHNICAL}'}
   - {key: city, loose: true, match: '{MOVED} (?!{SOFTWARE}){WHOLE}({NAMED}(?:\w+(?:ton|ville|burgh?|bury|borough|ford|field|mouth|wick|ham|stad|dorf|heim)\b|.* (?:with my (?:family|wife|husband|partner)|to be (?:closer|near)|for (?:work|a new job))).*)'}
   - {key: city, if: after, match: '(?:{AM} in|it is) ({NAMED}.*) now'}
-  - {topic: home, match: '{I} (?:live|rent) (?:(?:in |on )?(?:an? |the ){FEW}(?:flat|apartment|house|studio|condo|cottage|farm|village|town|city|countryside|suburbs|floor|dorm|houseboat|area)\b(?![ ]of)|alone|on my own|by myself|off.grid|with my {FEW}(?:{FAMILY}|{PET}|parents|mother|father|mum|mom|dad|family))'}
+  - {topic: home, match: '{I} (?:live|rent) (?:(?:in |on )?(?:an? |the ){FEW}(?:flat|apartment|house|studio|condo|cottage|farm|village|town|city|countryside|suburbs|floor|dorm|houseboat|van|caravan|area)\b(?![ ]of)|alone|on my own|by myself|off.grid|with (?:my|{NUMBER}) {FEW}(?:{FAMILY}|{PET}|parents|mother|father|mum|mom|dad|family))'}
   - {if: place, match: 'I (?:am from|come from|grew up in|was (?:born|raised|born and raised) in) {AREA}(.+)'}
   - {key: time-zone, match: '(?|{MY} time ?zone is (?:now )?((?-i:\p{Lu}).*|utc.*|gmt.*|\w\w?[sd]?t\b.*)|{AM} (?:in|on) (?:the )?(?!(?:a|an|same|different|your|another)\b)(.{1,20} time ?zone|(?:pacific|eastern|central|mountain|(?-i:\p{Lu})\w+) time\b|(?:utc|gmt|cest|cet|[pecm][sd]t|ist|aest|jst)\b.*))'}
 
@@ -444,10 +460,10 @@ rules:
   - {key: employer, match: '(?:I (?:(?:started|start|am starting|got|took|accepted|landed|have|began|switched to) (?:a|my) (?:new )?(?:job|role|position)(?:[ ]{A_JOB_AS})? (?:at|(?<=new job |new role )with)|accepted (?:an|a job) offer (?:from|at)|handed in my notice .*and joined|(?:got|was) hired (?:by|at)|(?:changed|switched) jobs (?:to|and (?:joined|work at))|(?:left|quit) .{1,30} (?:and|to) (?:join(?:ed)?|start(?:ed)? at|work (?:at|for))|(?:joined|started at)(?=.* {A_JOB_AS}|.* new job))|my (?:new |current )?(?:employer is|job is (?:at|with))) ({EMPLOYER}.*)'}
   - {key: employer, match: '({NAMED}[\w&.]*(?:[ ](?-i:\p{Lu})\w+){0,2}) (?:is my (?:new |current )?employer|(?<!he|she|they|who)[ ]?hired me)'}
   - {topic: employer, ends: true, if: known, match: 'I (?|left (.{2,30}?) for|moved from (.{2,30}?) to) (?!starbucks|costa){NAMED}'}
-  - {topic: employer, negative: true, ends: true, if: known, match: '(?|I (?:do not work|am not working) (?:at|for) (.+) anymore|(.{2,30}) (?:let me go|laid me off|fired me)[.!]*$)'}
+  - {topic: employer, negative: true, ends: true, if: known, match: '(?|I (?:do not work|am not working) (?:at|for) (.+) anymore|(.{2,30}) (?:let me go|laid me off|fired me)(?:[.!]*$|[ ](?:last |yesterday|on {DAY}|in {MONTH})))'}
   - {topic: employer, negative: true, ends: true, match: 'I (?:changed|switched) (?:jobs|employers|companies){END}'}
   - {key: employer, if: after, match: 'I (?:am (?:at|with)|joined|started at|moved to) ({EMPLOYER}.*)'}
-  - {key: employer, match: 'I (?:started at|joined) (?!{SOFTWARE}(?<!google))({NAMED}[\w&.]*(?:[ ](?-i:\p{Lu})\w+){0,2}) (?:last (?:week|month)|on {DAY}|in {MONTH}|\w+ (?:weeks?|months?) ago)', unless: '\b(?:gym|fitness|club|netflix|facebook|linkedin|tinder|strava|duolingo|church|watchers)\b', if: known}
+  - {key: employer, match: 'I (?:started at|joined) (?!{SOFTWARE}(?<!google))({NAMED}[\w&.]*(?:[ ](?-i:\p{Lu})\w+){0,2}) (?:last (?:week|month)|on {DAY}|in {MONTH}|\w+ (?:weeks?|months?) ago)', unless: '\b(?:gym|fitness|club|netflix|facebook|linkedin|tinder|strava|duolingo|church|watchers)\b'}
   - {topic: employer, negative: true, ends: true, if: known, match: 'I (?:(?:do not|used to) work (?:at|for)|quit|left|moved on from) ({NAMED}[\w&.]*(?:[ ](?-i:\p{Lu})\w+){0,2})(?=[.!]*$|,| (?:last (?:week|month|year)|in {MONTH}|\w+ \w+ ago|for good|anymore))'}
   - {topic: employer, negative: true, ends: true, if: known, match: 'I am not (?:with|at) ({NAMED}.*) anymore'}
   - {topic: job, negative: true, ends: true, match: 'I (?:am not|do not work as) (?:an?|the) ({FEW}{JOB}) anymore'}
@@ -480,6 +496,7 @@ rules:
   - {key: $1, type: episodic, match: '{MY} ((?:order|ticket|case|booking|invoice|reference) (?:id|number|no\.)){IS}(#?[\w-]*\d.*)'}
   - {key: $1, match: '(?:{MY} |I (?:have|got) a new )(?!(?:error|status|exit|lucky|version|build|line|process|session|request|tracking|flight|room|seat|table|port|page|issue|job|run|commit)\b)((?:[\w-]+ ){0,2}(?:id|number|no\.|(?:post|zip|postal) ?code)){IS}(#?[\w+(-]*[ ]?\w*\d.*)'}
   - {key: email, match: '(?:you can )?(?:reach|e-?mail|contact) me (?:at|on) (\S+@\S+)'}
+  - {key: email, cue: '\b(?:old|new) e-?mail', match: '(?:please )?use (\S+@\S+) (?:{ALWAYS}|instead)'}
   - {key: phone, match: '(?:you can )?(?:reach|call|text|contact) me (?:at|on) ([+(]?\d[\d ().-]{8,})'}
   - {match: '(?:the )?(?:account|customer|policy|member(?:ship)?|frequent fl[yi]er|loyalty|employee|patient) (?:number|id|no\.)(?:[ ]is|:)? #?[\w-]*\d[\w-]{2,}'}
   - {key: plan, match: '(?:{AM} on|{I} (?:upgraded|downgraded|switched) to) the (?!wrong|same|right|other)(\w+ (?:plan|tier|subscription))\b(?![ ]page)'}
@@ -488,6 +505,7 @@ rules:
   - {topic: taste, negative: true, ends: true, match: 'I (?:(?:do not (?:like|love|enjoy|prefer)|am not (?:into|a (?:\w+ )?fan of))(?=.* anymore)|(?:have )?(?:gone|went) off|(?:hate|dislike|can not stand)(?=.* now)) {LASTING}(.+)'}
   - {topic: taste, negative: true, ends: true, if: known, match: 'I used to (?:like|love|enjoy|prefer|be into) (.+)'}
   - {topic: taste, ends: true, match: 'I (?:prefer|like) {LASTING}.+ (?:over|to|instead of|rather than|more than) (.+ {LATELY})'}
+  - {topic: taste, ends: true, match: 'I (?:prefer|like) {LASTING}.+ {LATELY},? not (.+)'}
   - {topic: taste, ends: true, match: 'I prefer {LASTING}(?:[\w-]+ ){1,2}(\w+) {LATELY}'}
   - {key: car, topic: has, negative: true, match: '{I} (?:(?:sold|got rid of) (?:my|our|the) (?=car{END})|do not (?:have|own) a (?=car anymore))(car)'}
   - {topic: has, negative: true, ends: true, match: '{I} (?|do not (?:have|own) (?:an?|my|our|the) ({FEW}(?:{PET}|{BELONGING})) anymore|(?:sold|gave away|got rid of|rehomed) (?:my|our|the) ({FEW}(?:{PET}|{BELONGING})){END})'}
@@ -504,13 +522,13 @@ rules:
   # What one is
   - {key: diet, match: '(?:{AM}|{I} (?:went|have gone|became|have become|turned|have been|eat|follow|switched to)) (?:\d\d and )?(?:an? )?(?:strict |lifelong )?({DIET})(?:s|[ ]diet|[ ]household|[ ]family)?(?![ ]at\b)(?:{END}|[ ](?:last|this year|\w+ \w+ ago))'}
   - {key: relationship, match: '(?:I am|{I} got|{I} have been) (?:an? )?(married|single|divorced|widow(?:ed|er)?|engaged|separated)(?:(?![ ](?:in|with|from(?![ ]my {FAMILY})) (?!\d|{MONTH})){END}|[ ]to {NAMED}|[ ]with {NUMBER} {FAMILY}|[ ]last |[ ]\w+ \w+ ago)'}
-  - {match: '(?:{AM}|I have been) (?:\d\d and )?(?:an? )?(?:practi[cs]ing |devout |strict |proud )?({TRAIT})(?:[ ](?:household|family|citizen))?{END}'}
-  - {negative: true, match: 'I am not (?:an? )?(morning person|smoker|drinker|native \w+ speaker){END}'}
+  - {match: '(?:{AM}|I have been|I became) (?:\d\d and )?(?:an? )?(?:practi[cs]ing |devout |strict |proud )?({TRAIT})(?:[ ](?:household|family|citizen))?{END}'}
+  - {negative: true, match: 'I am not (?:an? )?(morning person|smoker|drinker|native (?:\w+ )?speaker){END}'}
   - {match: '(?:I am (?:an? )?(?:fluent in|native|learning|studying)|{I} (?:only )?speak(?:[ ](?:fluent|some|a little|basic))?|I have been learning) ({LANGUAGE}.*)'}
   - {match: '({LANGUAGE}) is (?:not )?my (?:first|second|native|mother) (?:language|tongue)'}
   - {match: '{I} (?:keep|eat|only eat|observe|follow|am on|are on|fast (?:during|for)) (?:an? |the )?(?:strict )?(kosher|halal|shabbat|sabbath|ramadan|keto|paleo|[\w-]+(?:[ ]\w+)? diet|(?:gluten|dairy).free)\b'}
   - {match: 'I (?:am (?:afraid|scared|terrified) of|have a (?:fear|phobia) of) (heights|flying|spiders|dogs|needles|snakes|water|the \w+|\w+s{END}|\w+ spaces)|I (?:get|am) (?:(?<=get )(?:sea|car|motion |travel )sick|claustrophobic)'}
-  - {match: 'I am (?:an? )?(?:beginner|novice|expert|new) (?:at|in|to|with) (?:{SOFTWARE}|{PASTIME}|programming|coding|cooking|investing)'}
+  - {match: 'I am (?:an? )?(?:total |complete )?(?:beginner|novice|expert|new) (?:at|in|to|with) (?:{SOFTWARE}|{PASTIME}|programming|coding|cooking|investing)'}
 
   # What one has
   - {topic: has, match: '{I} (?:have|own|adopted|got|rescued) ({NUMBER} (?!(?:question|problem|issue|photo|picture|meeting|call|feeling|friend|sick|few|lot|hot)s?\b)(?:(?!(?:of|about|for|with|to|on)\b)[\w-]+,? ){0,3}?(?:{FAMILY}|{PET})(?![ ]?-)(?:{END}|[ ](?:named|called|aged|last)\b).*)'}
@@ -530,7 +548,7 @@ rules:
   - {topic: taste, negative: true, match: '(?!(?:it|this|that|the|your|my|these|those)\b)(\w+(?:[ ]\w+)?) (?:tastes? like soap to me|(?:is|are) not (?:my thing|for me)[.!]*$|gross(?:es)? me out|disgusts? me|(?:does|do) not agree with me)'}
   - {topic: taste, match: '(?!(?:it|this|that|the|your|my|these|those)\b)(\w+(?:[ ]\w+){0,2}) (?:is|are) (?:my (?:(?:main|biggest) )?(?:hobby|passion|go-to|comfort food)\b|the only \w+ I (?:will |can )?(?:eat|drink|use|wear))'}
   - {match: '{I} (?:(?:switched|have gone over) to (?:{FEW}(?:{FOOD}|tea|decaf)|{SOFTWARE}(?<=linux|mac|vim|emacs|android|iphone|firefox))(?=[.!]*$|[ ](?:last|for good|now))|(?:started|took up|picked up) (?:playing |learning |doing )?(?:the )?(?:{PASTIME}|{LANGUAGE})(?=[.!]*$|[ ](?:last|lessons|classes|this year|in {MONTH}|\w+ \w+ ago)))'}
-  - {match: '{I} (?:run (?:half.)?(?:marathons|ultras|triathlons)|(?:sing|play(?:[ ]\w+)?) in an? {FEW}(?:choir|band|orchestra|league)|ride an? (?:motorbike|motorcycle|bike|horse)|grow my own|brew my own|(?:make|bake) my own|homeschool|rent[.!]*$|(?:take|ride) the (?:bus|train|tram|subway|metro) to work|(?:wake|get) up at \d.*(?:am|morning)[.!]*$|(?:look after|care for) my (?:elderly )?(?:mother|father|mum|mom|dad|parents))'}
+  - {match: '{I} (?:run (?:half.)?(?:marathons|ultras|triathlons)|(?:sing|play)(?:[ ]\w+)? in an? {FEW}(?:choir|band|orchestra|league)|ride an? (?:{NAMED}|motorbike|motorcycle|bike|horse)|grow my own|brew my own|(?:make|bake) my own|homeschool|rent[.!]*$|(?:take|ride) the (?:bus|train|tram|subway|metro) to work|(?:wake|get) up at \d.*(?:am|morning)[.!]*$|(?:look after|care for) my (?:elderly )?(?:mother|father|mum|mom|dad|parents))'}
   - {match: '(?:{REGULARLY}|on {DAY}s),? {I} (?:{HABIT}|go|run|walk|train|work|meditate|attend|visit|have (?:class|therapy|practice))\b'}
   - {topic: taste, negative: true, match: '(?:{I} (?:hate|dislike|detest|loathe|can not stand|(?:do not|have never) (?:like|enjoy|care for)d?)|I am not (?:into|keen on|an? (?:\w+ )?fan of)) {LASTING}(.+)', unless: '{OF_THE_MOMENT}'}
   - {topic: taste, match: '{I} (?:always |usually |have always )?(?:{LIKE}d?(?<!liked|loved|enjoyed)|(?<=have always )(?:liked|loved|enjoyed|preferred)) (?:{LASTING}|(?=my (?:coffee|tea|steak|eggs|answers|code)\b))(.+)', unless: '{OF_THE_MOMENT}'}
@@ -542,11 +560,23 @@ rules:
   - {match: '{I} (?:play|practi[cs]e|do|coach|took up|have (?:played|been (?:playing|doing|practi[cs]ing))|go|am learning(?:[ ]to play)?) (?:the )?({PASTIME}.*)'}
   - {match: '{I} ((?:use|code in|program in|develop (?:in|on)|write(?=[ ]{SOFTWARE})|run(?=[ ]{SOFTWARE})|bank with|shop at) (?:an? )?(?:{SOFTWARE}(?<!step|page|plan|word|level)|{NAMED}\w+(?:[ ](?-i:\p{Lu})\w+)?(?=[.!]*$|[ ](?:for|as|at work|and|now|daily)\b)).*)', unless: '\b(?:but|it|this|that|here|when|and (?:the|get|now|nothing))\b'}
   - {match: '{I} (?:always|usually|only|normally|typically|never) ((?:{HABIT}|(?:pay|book|order|buy|shop|use|take|sit|wake|get up|go to (?:bed|the gym|church)|sleep|work|run|walk|stay|deploy|code|write|read|skip|have (?:\w+ )?(?:breakfast|lunch|dinner|coffee|tea))\b)(?![ ](?:it|that|this|them|you|your|into|out of|too|so|forever|things|the wrong|myself)\b).*)', unless: '{OF_THE_MOMENT}'}
-  - {match: '{I} ((?:{HABIT}|(?:go|run|walk|take|do|train|work|meditate|attend|visit|swim|lift|ride|read|pray|fast|bake|sing|wake|get up)\b)(?![ ](?:not|it|this|that|into|there|a few)\b).*\b{REGULARLY}.*|(?:commute|cycle|bike|walk|drive) (?:to work|by \w+).*|volunteer (?:at|with|for) .*|collect \w+(?:[ ]\w+)?[.!]*$|smoke[.!]*$|(?:take|drink) my (?:coffee|tea) .*|drink (?:black |green |decaf )?(?:coffee|tea)\b.*|am training for an? .*)'}
+  - {match: '{I} ((?:{HABIT}|(?:go|run|walk|take|do|train|work|meditate|attend|visit|swim|lift|ride|read|pray|fast|bake|sing|wake|get up)\b)(?![ ](?:not|it|this|that|into|there|a few)\b).*\b{REGULARLY}.*|(?:commute|cycle|bike|walk|drive) (?:to work|by \w+).*|volunteer (?:at|with|for) .*|collect \w+(?:[ ]\w+)?[.!]*$|smoke[.!]*$|(?:take|drink) my (?:coffee|tea) .*|drink (?:black |green |decaf )?(?:coffee|tea)\b.*|am training for (?:an?|my) .*)'}
   - {match: '(?:our|my) (?:team|company|project|stack|codebase|backend|servers?|office|shop) (?:only )?(?:uses?|runs?(?:[ ]on)?|is (?:written|built|based) (?:in|on)|is) ({SOFTWARE}.*|(?<!is ){NAMED}.*)'}
   - {match: '{I} can not (?:spend|afford|go|pay) (?:more than|over|above) [$€£]?\d.* (?:a|per) \w+'}
 
+  # Wordings that show a fact to be lasting, whatever its nouns. None replaces anything.
+  - {match: 'I (?:grew up|was (?:born|raised|brought up)) (?:in|on|near|with|speaking|\w+ing) (?!{NOWHERE}|an? barn|the wrong)\w|I retired (?:from|in|last)\b'}
+  - {match: '{I} have (?:not (?=eaten|drunk|smoked|driven))?(?!not|never|been (?:\w+ ){0,2}(?:wait|try|ask|tell|charg|bill|get|look|mean|want|think)|had (?:this|the)|seen|heard|received|felt|logged|used (?:it|this|my))\w+.* (?:(?:for|in) (?:\w+ ){0,2}(?:years|decades?)|(?:my whole|all my) life|since (?:I was|college|school|uni\w*|childhood|birth|19\d\d|20[01]\d))\b', unless: '{OF_THE_MOMENT}|\b(?:it|so|such|like)\b'}
+  - {topic: has, match: '{I} (?:own (?:an?|two|three|\d+) (?!lot|bit|few|copy)\w|bought (?:my|our) first (?:house|home|flat)|have an? [\w -]{3,25}(?:, not an? | (?:named|called) (?-i:\p{Lu})\p{Ll}+(?:[.!]*$|[ ]who)))', unless: '{TECHNICAL}|\b(?:file|folder|table|column|class|function|sheet|question|problem|friend|colleague|character|customer|client)\b'}
+  - {match: '{I} (?:sell|coach|collect|breed|restore|tutor|(?:write|make|build|design|edit|paint)(?=[ ](?:\w+ ){0,2}(?:novels|books|fiction|poetry|music|games|furniture|jewel\w+|websites|software))) (?!myself|dust)(?:{LASTING}|my ).'}
+  - {topic: job, match: '(?:I am (?:the|an?) {FEW}(?:owner|treasurer|chair\w*|president|head|captain|landlord|organi[sz]er|volunteer) (?:of|at|for|with) (?:an?|our|my|\d+|{NAMED})|my (?:day )?job (?:is|involves) (?!\w+ing (?:me|my)|boring|exhausting|\w+ing[.!]*$)\w+ing )', unless: '\b(?:account|repo\w*|file|workspace|ticket)\b'}
+  - {topic: has, match: '(?:we are a (?:family|household) of {NUMBER}\b|my {FEW}(?:{FAMILY}|mother|father|mum|mom|dad|parents)[\w-]* lives? with (?:me|us)|(?:my|our) (?:{PET}|{FAMILY}),? (?-i:\p{Lu})\w+,? is (?:\d\d?|{NUMBER}(?<!a|an))(?:[ ]years old)?{END})'}
+  - {topic: job, match: 'I am (?:an?|the only) (?!{FEW}(?:customer|patient|guest|visitor|regular|mess|nobody|joke|candidate|applicant|one)\b){FEW}\w+ (?:by (?:day|trade|profession|training)\b|at an? {FEW}{WORKPLACE})|I am an? (?:freshman|sophomore|junior|senior) (?:at|in) |I (?:go to (?:uni\w*|college) (?:in|at)|served in the (?:army|navy|military|air force|marines))\b|my (?:company|business) is called {NAMED}'}
+  - {match: 'I (?!want|would|will|need|plan|hope|am |was |do not |used )\w+(?<!ed) .*\b(?:as a (?:hobby|side (?:job|gig|hustle))|professionally|competitively)(?=[.!]*$|,)', unless: '\b(?:it|this|that|to)\b'}
+  - {match: 'I am an? (?:{SOFTWARE}(?<!page|plan|level)) (?:user|person|guy|girl)\b|{I} celebrate {NAMED}|I have (?:dual|{NAMED}\w+) (?:citizenship|nationality)'}
+
   # Standing instructions
+  - {type: procedural, match: 'I (?:always|never) want (?!to\b){LASTING}', unless: '{OF_THE_MOMENT}'}
   - {type: procedural, match: '(?:please )?(?:always|never|do not ever) {STYLE}(?![ ](?:never|up|with the end|a book)\b)'}
   - {type: procedural, match: '{ALWAYS},? (?:.{0,40}, )?(?:please )?(?:only |always |never |do not |no |I (?:want|would like) )?(?:{STYLE}|(?<=no |want |like )\w)'}
   - {type: procedural, match: '(?:please )?(?:only |do not |no )?(?:{STYLE}|\w+, not \w+).* {ALWAYS}'}
