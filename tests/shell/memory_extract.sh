@@ -54,6 +54,7 @@ test_the_slips_of_a_small_model() {
     hear "$said" "$said" add 1 '.changes |= . + . + . | tojson[:-20]'
     hear 'My address is 9 Elm Street.' 'My address is 9 Elm Street' add 0
     assert_eq 3 "$(remember list | wc -l)"
+    assert_has mock.log maxItems
     hear 'Please forget my address.' 'Please forget my address.' delete 0
     assert_eq 'Bee stings put me in hospital|I carry adrenaline.' "$(live)"
 }

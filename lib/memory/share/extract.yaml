@@ -27,6 +27,7 @@ output_schema:
   properties:
     changes:
       type: array
+      maxItems: 8 # or a small model may repeat itself for minutes
       items:
         type: object
         additionalProperties: false
