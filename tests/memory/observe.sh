@@ -90,6 +90,7 @@ test_a_fact_is_kept_without_the_request_that_follows_it() {
     assert_outcomes <<'END'
 I own a narrowboat, so keep it small+I wear a size 9, do these run large?>I own a narrowboat|I wear a size 9
 I breed alpacas and need a logo>I breed alpacas
+im a thatcher, whats a fair day rate lol+I'm a sucker for puns+Make this formal: I am a tiler>im a thatcher
 I've fenced for ten years, please skip the basics+I've been waiting for two years>I've fenced for ten years
 END
 }

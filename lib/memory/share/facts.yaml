@@ -60,7 +60,7 @@ words:
     |\d+\w? (?-i:\p{Lu}\p{Ll})|(?-i:\p{Lu})\w+(?:[ ](?!(?:in|on|at|for|since|about)\b)\w+){0,3} \d+|p\.?o\.? box)
   WORKPLACE: |-
     (?:company|firm|start-?up|agency|bank|hospital|clinic|school|university|college|charity|non-?profit|ngo
-    |shop|store|restaurant|bakery|factory|warehouse|lab|library|museum|hotel|council|government|studio
+    |\w*shop|store|club|salon|gym|daycare|restaurant|bakery|factory|warehouse|lab|library|museum|hotel|council|government|studio
     |consultancy|publisher|newspaper|airline|insurer|pharmacy|practice|nursery|supermarket|garage|farm
     |business|manufacturer|retailer|brewery|plant|service|department|cent(?:re|er))\b
   # No name that only describes the noun after it, as in "Reading mode" or "Python level".
@@ -84,7 +84,7 @@ words:
     |secretary|assistant|administrator|admin|sysadmin|coordinator|supervisor|founder|co-founder|ceo|cto|cfo|vp
     |freelancer|entrepreneur|(?:business|shop|product) owner|(?:team|tech) lead|coach|trainer|instructor|counsell?or|carer
     |caregiver|social worker|nanny|hairdresser|barber|cleaner|gardener|surveyor|actuary|priest|pastor|intern
-    |apprentice|copywriter|marketer|sales rep|\w+(?:ologist|iatrist|therapist|ician|titian)|therapist|dentist|pharmacist
+    |\w+(?:smith|guard)|employee|civil servant|principal|apprentice|copywriter|marketer|\w+ (?:rep|tech)|(?:phd|doctoral) candidate|\w+(?:ologist|iatrist|therapist|ician|titian)|therapist|dentist|pharmacist
     |scientist|journalist|artist|chemist|physicist|economist|florist|receptionist|specialist|hygienist|stylist|physio)
   FIELD: |-
     (?:marketing|finance|sales|tech|it|hr|healthcare|education|retail|construction|law|insurance|banking|logistics|publishing|advertising
@@ -97,16 +97,16 @@ words:
     |self.employed|freelance|unemployed|\w+[ -]free(?<=gluten.free|dairy.free|nut.free|sugar.free|child.free|meat.free|car.free)
     |teetotal\w*|sober|non-?smoker|smoker|muslim|jewish|christian|catholic|hindu|buddhist|sikh|atheist|mormon|gay
     |lesbian|bisexual|trans(?:gender)?|non-?binary|bilingual|introvert(?:ed)?|extrovert(?:ed)?|night owl|early (?:bird|riser)
-    |(?:morning|cat|dog) person|veteran|homeowner|only child|twin|(?:single |stay.at.home |new )?(?:parent|mum|mom|dad|mother|father)(?:[ ](?:of|to) \w+)?
+    |(?:morning|cat|dog) person|veteran|homeowner|only child|twin|(?:single |stay.at.home |new |foster |step.?|working )?(?:parent|mum|mom|dad|mother|father)(?:[ ](?:of|to) \w+(?:[ ]{FAMILY})?)?
     |grand(?:mother|father|parent|ma|pa)(?:[ ](?:of|to) \w+)?|landlord|pensioner|retiree|expat|immigrant|(?:avid|keen|amateur|competitive|marathon|lifelong) \w+|runner|cyclist|gamer|swimmer|climber
     |american|canadian|british|english|scottish|welsh|irish|australian|german|french|spanish|italian|dutch|polish|swedish
     |norwegian|danish|finnish|portuguese|brazilian|mexican|indian|chinese|japanese|korean|nigerian|turkish|greek|ukrainian)
   CONDITION: |-
     (?:diabet(?:es|ic)|prediabet\w+|co?eliac|epilep(?:sy|tic)|asthma(?:tic)?|(?:high|low) (?:blood pressure|cholesterol)
-    |hypertension|arthritis|adhd|autism|dyslexia|ocd|ptsd|ibs|crohn's|colitis|lupus|gout|eczema|psoriasis|migraines
+    |hypertension|arthritis|adhd|autism|dyslexia|ocd|ptsd|anxiety(?![ ]about)|depression|insomnia|stutter|stammer|sensitive skin|ibs|crohn's|colitis|lupus|gout|eczema|psoriasis|migraines
     |hay ?fever|an(?:a)?emi[ac]|endometriosis|pcos|fibromyalgia|osteoporosis|glaucoma|tinnitus|sleep apno?ea|scoliosis
     |multiple sclerosis|parkinson's|hashimoto's|hyp(?:o|er)thyroidism|cancer|copd|pacemaker|hearing (?:aids?|loss)|low vision
-    |(?:heart|kidney|liver|thyroid|lung) (?:condition|disease)|\w+ (?:disorder|syndrome)|chronic \w+|bad (?:knees?|back|hip))\b
+    |(?:heart|kidney|liver|thyroid|lung) (?:condition|disease)|\w+ (?:disorder|syndrome)|chronic (?:\w+ )?\w+|dys\w+ia|bad (?:knees?|back|hip))\b
   MEDICINE: |-
     (?:insulin|warfarin|metformin|lithium|aspirin|levothyroxine|methotrexate|sertraline|prednisone|blood thinners?|beta.blockers?
     |statins?|antidepressants?|medication|dialysis|\w+(?:statin|pril|sartan|olol|oxetine|azepam|prazole|dipine|xaban|opram))\b
@@ -131,7 +131,7 @@ words:
     |turkish|arabic|hebrew|persian|farsi|hindi|urdu|bengali|tamil|punjabi|chinese|mandarin|cantonese|japanese|korean|thai
     |vietnamese|indonesian|tagalog|swahili|czech|hungarian|romanian|catalan|welsh|irish|sign language|\w+ languages)\b
   PASTIME: |-
-    (?:piano|guitar|bass|violin|cello|drums|flute|sax\w*|trumpet|clarinet|ukulele|tennis|football|soccer|basketball|baseball|volleyball
+    (?:piano|guitar|bass|violin|cello|drums|flute|viola|oboe|sax\w*|trumpet|clarinet|ukulele|tennis|football|soccer|basketball|baseball|volleyball
     |rugby|cricket|hockey|golf|squash|badminton|padel|pickleball|chess|bridge|poker|yoga|pilates|karate|judo|crossfit|pottery|ballet
     |running|swimming|climbing|cycling|hiking|knitting|painting|boxing|gardening|photography|(?:video|board) games)\b
   HABIT: |-
@@ -200,7 +200,7 @@ frames: |-
   \b(?:pretend|imagine|(?<!I )suppose|supposing|hypothetical\w*|role-?play\w*|let['’]?s (?:say|assume|play)|for the sake of
   |my character|in character|two truths|repeat after me|(?:^|(?<=[.!?] ))(?:say|assume) (?:that )?(?:I|we|my)
   |(?:^|(?<=[.!?] ))in (?:my|the|this|our) (?:story|novel|game|dream|book|script|screenplay|campaign|play|scenario|example|fantasy|sim\w*)
-  |(?:translate|proofread|rewrite|rephrase|paraphrase|correct|fix|edit|check|improve|summari[sz]e|classify|grammar|how do (?:you|I) say
+  |(?:translate|proofread|rewrite|rephrase|paraphrase|make (?:this|it)|note to(?![ ]self)|correct|fix|edit|check|improve|summari[sz]e|classify|grammar|how do (?:you|I) say
   |example|sample|e\.g\.|test (?:data|input|case)|template|lyrics?|quote|sentence|dialogue|character|persona|riddle|exercise|draft|bio
   |wrote|writes|said|says|asked|replied|reads|goes|texted|posted|told me|review|(?:message|e-?mail|note|letter|text) from|forward\w*)
   \b[^.!?:\n]{0,70}:(?!//|\d))|^(?:from|subject|dear [^\n]{1,30},$)(?::|$)
@@ -227,11 +227,12 @@ sentence_ends: |-
 
 # The group is set where the next clause has left out its "I".
 clause_ends: |-
-  ;\s*|\s*(?:—|\s[–-]+\s)\s*(?=(?:I|we|my|our|can|could|what|any|please)\b)
+  ;\s*|\s*(?:—|\s[–-]+\s)\s*(?=(?:I|we|my|our|can|could|what|any|please)\b|(?:is|are|do|does|will|should|how|which) [^.!?]{0,200}\?)
   |(?<!\s)(?:[,:]\s++(?:(?:and|but|so|because|since|as|though)\s++)?|\s++(?:(?<!wife |husband |partner |friend )and|but|so|because|since|cause|cos)\s++)
   (?=(?:(?:now|these days|also|actually)\s)?(?:I|im|we|my|our)\b|(?:please\s)?(?:forget|call me)\b
   |(?:can|could|would|do|does|is|are|should|will) (?:you|I|we|there|it|that)\b|(?:what|which|how|where|any|who|when)\b[^.!?]{0,200}\?)
-  |,\s++(?=(?:can|could|would|do|does|is|are|should|will) (?:the|this|these|those|they|my|an?) [^.!?]{0,200}\?|(?:please|kindly|need) \w)
+  |,\s++(?=(?:can|could|would|do|does|is|are|should|will) (?:the|this|these|those|they|my|an?) [^.!?]{0,200}\?|(?:please|kindly|need) \w
+  |(?:what(?:['’]?s)?|how|where|any(?:thing)?|which (?:of|one)|(?:teach|help|tell|give|show) me|yes)[ ])
   |,\s++so\s++(?!to speak|they|says?\b)
   |,\s++(?=(?:[\w-]+ ){0,2}[\w-]+(?:['’]s| is| are) (?:now )?my\b)
   |(?<=\w)\s++(?=(?:what|where|how) (?:is|are|do|can|should) |(?:can|could) (?:you|u) |any (?:tips|ideas|advice))
@@ -308,7 +309,7 @@ doubts: |-
   |(?:for|on) this\b|on (?:holiday|vacation)
   |wrong(?:ly)?|incorrect(?:ly)?|misspel\w+|errors?|invalid|broken|missing|rejected|declined|out of date|outdated|crash\w*|typo
   |not (?:working|showing|loading|saving|updating|recogni[sz]ed|accepted|found)|(?:listed|shown|showing|displayed|printed) as
-  |in (?:my|the|this|our) (?:story|novel|game|dreams?|book|script|campaign|scenario|example|sim\w*|(?:\w+ )?(?:problem|puzzle|queue))
+  |in (?:my|the|this|our|a) (?:story|novel|(?:video )?game|dreams?|book|script|campaign|scenario|example|sim\w*|(?:\w+ )?(?:problem|puzzle|queue))
   |(?:in|on|for) (?:the|your|their) (?:\w+ )?(?:form|system|database|dropdown|placeholder|demo|test(?:[ ]\w+)?)|in (?:minecraft|skyrim|the sims|d&d|\w+ mode)|pregnant with (?!twins|my|our|a )|at heart|in spirit|in my (?:head|mind)|rent.free|lol|lmao|rofl|ha(?:ha)+)\b|[😂🤣😉]
 
 # A clause that names a credential is not kept, whatever else it says.
@@ -445,8 +446,9 @@ rules:
   - {key: city, if: first, match: '{LIVE} (?={AREA}{NAMED}){A_TOWN}', unless: '{NOT_A_HOME}|\b(?:live|living|based) (?:near|outside)\b'}
   - {key: city, if: place, match: '{I} moved (?|to (?!{SOFTWARE}){NAMED}[\w'' -]+ from (.+)|from (.+) to (?!{SOFTWARE}){NAMED})', unless: '{NOT_A_HOME}|{TECHNICAL}'}
   - {key: city, loose: true, match: '{MOVED} (?!{SOFTWARE}){WHOLE}({NAMED}(?:\w+(?:ton|ville|burgh?|bury|borough|ford|field|mouth|wick|ham|stad|dorf|heim)\b|.* (?:with my (?:family|wife|husband|partner)|to be (?:closer|near)|for (?:work|a new job))).*)'}
+  - {if: place, match: '{MOVED} {A_TOWN}', cue: '\byears? ago\b', unless: '{TECHNICAL}|\bin my\b'}
   - {key: city, if: after, match: '(?:{AM} in|it is) ({NAMED}.*) now'}
-  - {topic: home, match: '{I} (?:live|rent) (?:(?:in |on )?(?:an? |the ){FEW}(?:flat|apartment|house|studio|condo|cottage|farm|village|town|city|countryside|suburbs|floor|dorm|houseboat|van|caravan|area)\b(?![ ]of)|alone|on my own|by myself|off.grid|with (?:my|{NUMBER}) {FEW}(?:{FAMILY}|{PET}|parents|mother|father|mum|mom|dad|family))'}
+  - {topic: home, match: '{I} (?:live|rent) (?:(?:in |on )?(?:an? |the ){FEW}(?:flat|apartment|house|room|studio|condo|cottage|farm|village|town|city|countryside|suburbs|floor|dorm|\w*boat|van|caravan|area)\b(?![ ]of)|alone|on my own|by myself|off.grid|with (?:my|{NUMBER}) {FEW}(?:{FAMILY}|{PET}|grand\w+|parents|mother|father|mum|mom|dad|family))'}
   - {if: place, match: 'I (?:am from|come from|grew up in|was (?:born|raised|born and raised) in) {AREA}(.+)'}
   - {key: time-zone, match: '(?|{MY} time ?zone is (?:now )?((?-i:\p{Lu}).*|utc.*|gmt.*|\w\w?[sd]?t\b.*)|{AM} (?:in|on) (?:the )?(?!(?:a|an|same|different|your|another)\b)(.{1,20} time ?zone|(?:pacific|eastern|central|mountain|(?-i:\p{Lu})\w+) time\b|(?:utc|gmt|cest|cet|[pecm][sd]t|ist|aest|jst)\b.*))'}
 
@@ -469,10 +471,10 @@ rules:
   - {topic: job, negative: true, ends: true, match: 'I (?:am not|do not work as) (?:an?|the) ({FEW}{JOB}) anymore'}
   - {key: job, match: '(?|I (?:work|am working|have been working|started working|retrained|(?:got|started|have) a (?:new )?job) as (?:an? |the )?(?!(?:hard|fast|much|long|well|if|though|needed|part)\b)({FEW}{JOB}.*|(?<=a |an )\w+(?:[ ]\w+)?(?<!team)[.!]*$)|I (?:got|was|have been) promoted to ((?!admin){FEW}(?:{JOB}|head|lead|senior|principal|partner|sergeant|captain)\b.*)|I (?:am(?=.* now)|became) ({A_JOB}.*)|my (?:new |current )?(?:job|job title|role|title|profession|occupation) is (?:an? )?(?!admin\b)({FEW}{JOB}{END}.*|head of .*))'}
   - {topic: job, match: 'I (?:am|have been) (?:\d\d and )?({A_JOB}.*|head of .*)'}
-  - {match: 'I (work in (?:{FIELD}|(?:an?|the) {FEW}(?:industry|sector|{WORKPLACE})){END}|teach (?!you|me|my|him|her|them|it|a lesson)\w+|(?:run|own|manage|lead|founded) (?:an?|my own) {FEW}(?:{WORKPLACE}|caf[eé]|team of))'}
+  - {match: '{I} (work in (?:{FIELD}|(?:an?|the) {FEW}(?:industry|sector|{WORKPLACE})){END}|teach (?!you|me|my|him|her|them|it|a lesson)\w+|(?:run|own|manage|lead|founded) (?:an?|my own|our own) {FEW}(?:{WORKPLACE}|caf[eé]|team of))'}
   - {match: '(?:I (?:do|make|build|write|sell|design|fix|drive|repair) .{3,40} for a living|my (?:job|background|degree|field) is in (?!danger|jeopardy|the)\w+|I (?:freelance|specialise|specialize) (?:as|in) \w|I have been (?:an? |in ){FEW}\w+ for (?:\w+ ){1,2}years)'}
   - {match: 'I (work (?:remotely|from home|nights|(?:night|day|rotating|\d+.hour) shifts|the night shift|shifts|weekends|(?:part|full).time|\w+ days a week|\d\w* ?(?:to|-) ?\d|{DAY}s? (?:to|through)))'}
-  - {match: 'I (?:(?:study|am studying|major in|am majoring in) (?!(?:for|it|this|that|the|your|hard|best|better|at night|now)\b)\w+.*\b(?:at|university|college)\b|am (?:doing|studying for|working on|getting) (?:an?|my) (?:phd|master''?s|mba|degree|doctorate)|graduated (?:from|in|with)|have an? {FEW}(?:degree|phd|master''?s) in)'}
+  - {match: 'I (?:(?:study|am studying|major in|am majoring in) (?!(?:for|it|this|that|the|your|hard|best|better|at night|now|and|but|so|all|when)\b)(?:(?<=study |in )\w+|\w+.*\b(?:at|university|college)\b)|am (?:doing|studying for|working on|getting) (?:an?|my) (?:phd|master''?s|mba|degree|doctorate)|graduated (?:from|in|with)|have an? {FEW}(?:degree|phd|master''?s) in)'}
 
   # Details that have one value, which must look like one
   - {key: birthday, match: '(?:my (?:birthday|date of birth|dob) is|I was born(?=[ ]on)) ({DATE}.*)'}
@@ -523,7 +525,7 @@ rules:
   - {key: diet, match: '(?:{AM}|{I} (?:went|have gone|became|have become|turned|have been|eat|follow|switched to)) (?:\d\d and )?(?:an? )?(?:strict |lifelong )?({DIET})(?:s|[ ]diet|[ ]household|[ ]family)?(?![ ]at\b)(?:{END}|[ ](?:last|this year|\w+ \w+ ago))'}
   - {key: relationship, match: '(?:I am|{I} got|{I} have been) (?:an? )?(married|single|divorced|widow(?:ed|er)?|engaged|separated)(?:(?![ ](?:in|with|from(?![ ]my {FAMILY})) (?!\d|{MONTH})){END}|[ ]to {NAMED}|[ ]with {NUMBER} {FAMILY}|[ ]last |[ ]\w+ \w+ ago)'}
   - {match: '(?:{AM}|I have been|I became) (?:\d\d and )?(?:an? )?(?:practi[cs]ing |devout |strict |proud )?({TRAIT})(?:[ ](?:household|family|citizen))?{END}'}
-  - {negative: true, match: 'I am not (?:an? )?(morning person|smoker|drinker|native (?:\w+ )?speaker){END}'}
+  - {negative: true, match: 'I am not (?:an? )?(?:big )?(morning person|smoker|drinker|religious|married|native (?:\w+ )?speaker){END}'}
   - {match: '(?:I am (?:an? )?(?:fluent in|native|learning|studying)|{I} (?:only )?speak(?:[ ](?:fluent|some|a little|basic))?|I have been learning) ({LANGUAGE}.*)'}
   - {match: '({LANGUAGE}) is (?:not )?my (?:first|second|native|mother) (?:language|tongue)'}
   - {match: '{I} (?:keep|eat|only eat|observe|follow|am on|are on|fast (?:during|for)) (?:an? |the )?(?:strict )?(kosher|halal|shabbat|sabbath|ramadan|keto|paleo|[\w-]+(?:[ ]\w+)? diet|(?:gluten|dairy).free)\b'}
@@ -540,9 +542,9 @@ rules:
 
   - {key: $1, match: 'my (?:main |work |new |current )?(laptop|computer|phone|editor|ide|browser|camera|bike|os|distro) is (?:an? )?(?!{NO_NAME})((?:{NAMED}|{SOFTWARE}|iphone).*)'}
   - {key: $1, match: '(?:my|our) (?:new )?(doctor|gp|dentist|bank|gym|local \w+|home airport|nearest airport|alma mater|major) is ({NAMED}.*)'}
-  - {topic: has, match: '(?:my|our) ((?:{FAMILY}|{PET}) (?:is|are) (?:\d\d?|{NUMBER}(?<!a|an))(?:[ ]and \w+)?(?:[ ](?:years|months) old)?[.!]*$)'}
-  - {topic: has, match: '{I} (?:(?:had|are expecting|am expecting) (?:a baby|twins|our \w+ (?:child|baby))|have (?:an? )?\w+[ -](?:year|month)[ -]old\b(?![ ](?!{FAMILY}|{PET}|and|who|at)\w)|keep (?:bees|chickens))'}
-  - {match: 'I am (?:an? )?(?:member of (?:the |an? )?(?:{NAMED}|{FEW}(?:club|choir|band|union|church))|citizen of|(?:dual|{NAMED}\w+) (?:citizen|national)|in (?:my \w+ties|my \d0s|my \w+ year (?:of|at)|high school|college|grad school|the (?:army|navy|military))\b|\d\d[ -]years?[ -]old)'}
+  - {topic: has, match: '(?:my|our) ((?:{FAMILY}|{PET}) (?:is|are) (?:\d\d?|{NUMBER}(?<!a|an))(?:[ ]and \w+)?(?:[ ](?:years|months) old)?(?:[.!]*$|(?<=\d) and |,))'}
+  - {topic: has, match: '{I} (?:(?:had|are expecting|am expecting) (?:a baby|twins|our \w+ (?:child|baby))|have twins\b|have (?:an? )?\w+[ -](?:year|month)[ -]old\b(?![ ](?!{FAMILY}|{PET}|and|who|at)\w)|keep (?:bees|chickens))'}
+  - {match: 'I am (?:an? )?(?:member of (?:the |an? )?(?:{NAMED}|{FEW}(?:club|choir|band|union|church))|citizen of|(?:dual|{NAMED}\w+) (?:citizen|national)|in (?:my (?:early |mid.|late )?(?:\w+ties|\d0s)|my \w+ year (?:of|at)|high school|college|grad school|the (?:army|navy|military|air force|marines))\b|\d\d[ -]years?[ -]old)'}
 
   # Tastes and habits
   - {topic: taste, negative: true, match: '(?!(?:it|this|that|the|your|my|these|those)\b)(\w+(?:[ ]\w+)?) (?:tastes? like soap to me|(?:is|are) not (?:my thing|for me)[.!]*$|gross(?:es)? me out|disgusts? me|(?:does|do) not agree with me)'}
@@ -558,22 +560,24 @@ rules:
   - {negative: true, match: '(?|{I} (?:{NOT} (?:have|do|touch|handle)|avoid|have to avoid|stay away from) ({FOOD}.*)|no ({FOOD}) for me,? ever)', unless: '\b(?:left|at home|in the (?:house|fridge)|on hand)\b|\bdo not have\b'}
   - {negative: true, match: '{I} (?:do not|never) use ({SOFTWARE}|social media|facebook|whatsapp)'}
   - {match: '{I} (?:play|practi[cs]e|do|coach|took up|have (?:played|been (?:playing|doing|practi[cs]ing))|go|am learning(?:[ ]to play)?) (?:the )?({PASTIME}.*)'}
-  - {match: '{I} ((?:use|code in|program in|develop (?:in|on)|write(?=[ ]{SOFTWARE})|run(?=[ ]{SOFTWARE})|bank with|shop at) (?:an? )?(?:{SOFTWARE}(?<!step|page|plan|word|level)|{NAMED}\w+(?:[ ](?-i:\p{Lu})\w+)?(?=[.!]*$|[ ](?:for|as|at work|and|now|daily)\b)).*)', unless: '\b(?:but|it|this|that|here|when|and (?:the|get|now|nothing))\b'}
+  - {match: '{I} ((?:use|code in|program in|develop (?:in|on)|write(?:[ ]in)?(?=[ ]{SOFTWARE})|run(?=[ ]{SOFTWARE})|bank with|shop at) (?:an? )?(?:{SOFTWARE}(?<!step|page|plan|word|level)|{NAMED}\w+(?:[ ](?-i:\p{Lu})\w+)?(?=[.!]*$|[ ](?:for|as|at work|and|now|daily)\b)).*)', unless: '\b(?:but|it|this|that|here|when|and (?:the|get|now|nothing))\b'}
   - {match: '{I} (?:always|usually|only|normally|typically|never) ((?:{HABIT}|(?:pay|book|order|buy|shop|use|take|sit|wake|get up|go to (?:bed|the gym|church)|sleep|work|run|walk|stay|deploy|code|write|read|skip|have (?:\w+ )?(?:breakfast|lunch|dinner|coffee|tea))\b)(?![ ](?:it|that|this|them|you|your|into|out of|too|so|forever|things|the wrong|myself)\b).*)', unless: '{OF_THE_MOMENT}'}
   - {match: '{I} ((?:{HABIT}|(?:go|run|walk|take|do|train|work|meditate|attend|visit|swim|lift|ride|read|pray|fast|bake|sing|wake|get up)\b)(?![ ](?:not|it|this|that|into|there|a few)\b).*\b{REGULARLY}.*|(?:commute|cycle|bike|walk|drive) (?:to work|by \w+).*|volunteer (?:at|with|for) .*|collect \w+(?:[ ]\w+)?[.!]*$|smoke[.!]*$|(?:take|drink) my (?:coffee|tea) .*|drink (?:black |green |decaf )?(?:coffee|tea)\b.*|am training for (?:an?|my) .*)'}
   - {match: '(?:our|my) (?:team|company|project|stack|codebase|backend|servers?|office|shop) (?:only )?(?:uses?|runs?(?:[ ]on)?|is (?:written|built|based) (?:in|on)|is) ({SOFTWARE}.*|(?<!is ){NAMED}.*)'}
   - {match: '{I} can not (?:spend|afford|go|pay) (?:more than|over|above) [$€£]?\d.* (?:a|per) \w+'}
 
   # Wordings that show a fact to be lasting, whatever its nouns. None replaces anything.
-  - {match: 'I (?:grew up|was (?:born|raised|brought up)) (?:in|on|near|with|speaking|\w+ing) (?!{NOWHERE}|an? barn|the wrong)\w|I retired (?:from|in|last)\b'}
+  - {match: 'I (?:grew up|was (?:born|raised|brought up)) (?:in|on|near|with|speaking|\w+ing|{TRAIT}) (?!{NOWHERE}|an? barn|the wrong)\w|I retired (?:from|in|last)\b'}
   - {match: '{I} have (?:not (?=eaten|drunk|smoked|driven))?(?!not|never|been (?:\w+ ){0,2}(?:wait|try|ask|tell|charg|bill|get|look|mean|want|think)|had (?:this|the)|seen|heard|received|felt|logged|used (?:it|this|my))\w+.* (?:(?:for|in) (?:\w+ ){0,2}(?:years|decades?)|(?:my whole|all my) life|since (?:I was|college|school|uni\w*|childhood|birth|19\d\d|20[01]\d))\b', unless: '{OF_THE_MOMENT}|\b(?:it|so|such|like)\b'}
   - {topic: has, match: '{I} (?:own (?:an?|two|three|\d+) (?!lot|bit|few|copy)\w|bought (?:my|our) first (?:house|home|flat)|have an? [\w -]{3,25}(?:, not an? | (?:named|called) (?-i:\p{Lu})\p{Ll}+(?:[.!]*$|[ ]who)))', unless: '{TECHNICAL}|\b(?:file|folder|table|column|class|function|sheet|question|problem|friend|colleague|character|customer|client)\b'}
   - {match: '{I} (?:sell|coach|collect|breed|restore|tutor|(?:write|make|build|design|edit|paint)(?=[ ](?:\w+ ){0,2}(?:novels|books|fiction|poetry|music|games|furniture|jewel\w+|websites|software))) (?!myself|dust)(?:{LASTING}|my ).'}
-  - {topic: job, match: '(?:I am (?:the|an?) {FEW}(?:owner|treasurer|chair\w*|president|head|captain|landlord|organi[sz]er|volunteer) (?:of|at|for|with) (?:an?|our|my|\d+|{NAMED})|my (?:day )?job (?:is|involves) (?!\w+ing (?:me|my)|boring|exhausting|\w+ing[.!]*$)\w+ing )', unless: '\b(?:account|repo\w*|file|workspace|ticket)\b'}
+  - {topic: job, match: '(?:I am (?:the|an?) {FEW}(?:{JOB}|owner|treasurer|chair\w*|president|head|captain|landlord|organi[sz]er|volunteer) (?:of|at|for|with) (?:an?|our|my|\d+|{NAMED})|my (?:day )?job (?:is|involves) (?!\w+ing (?:me|my)|boring|exhausting|\w+ing[.!]*$)\w+ing )', unless: '\b(?:account|repo\w*|file|workspace|ticket)\b'}
   - {topic: has, match: '(?:we are a (?:family|household) of {NUMBER}\b|my {FEW}(?:{FAMILY}|mother|father|mum|mom|dad|parents)[\w-]* lives? with (?:me|us)|(?:my|our) (?:{PET}|{FAMILY}),? (?-i:\p{Lu})\w+,? is (?:\d\d?|{NUMBER}(?<!a|an))(?:[ ]years old)?{END})'}
   - {topic: job, match: 'I am (?:an?|the only) (?!{FEW}(?:customer|patient|guest|visitor|regular|mess|nobody|joke|candidate|applicant|one)\b){FEW}\w+ (?:by (?:day|trade|profession|training)\b|at an? {FEW}{WORKPLACE})|I am an? (?:freshman|sophomore|junior|senior) (?:at|in) |I (?:go to (?:uni\w*|college) (?:in|at)|served in the (?:army|navy|military|air force|marines))\b|my (?:company|business) is called {NAMED}'}
   - {match: 'I (?!want|would|will|need|plan|hope|am |was |do not |used )\w+(?<!ed) .*\b(?:as a (?:hobby|side (?:job|gig|hustle))|professionally|competitively)(?=[.!]*$|,)', unless: '\b(?:it|this|that|to)\b'}
-  - {match: 'I am an? (?:{SOFTWARE}(?<!page|plan|level)) (?:user|person|guy|girl)\b|{I} celebrate {NAMED}|I have (?:dual|{NAMED}\w+) (?:citizenship|nationality)'}
+  - {match: 'I am an? (?!(?:bit|little|lot|total|real|big|complete|bad|terrible|hard|good|quick|slow)\b)(?:\w+ )?(?!(?:custom|us|call|buy|sell|passeng|visit|los|winn|gon|suck|disast|monst|believ|strang|numb|charact|play|comput|err|impost|bett|oth|long|rath|subscrib|memb|pretend|danger)[eo]r\b)\w{3,}(?:er|or|ist|ian)(?![ ](?:for|in|from|by|with|as|here|now|again)\b){END}'}
+  - {match: 'I (?:(?:write|edit|consult|drive|play \w+|do \w+ing) for (?:an?|several|local) (?!(?:while|bit|minute|second|day|few (?:min|sec|hour|day))\w*)\w|(?:{HABIT}|knit|sew|read|run|hike|bake|draw|paint|fish) a lot{END})'}
+  - {match: 'I am an? (?:{SOFTWARE}(?<!page|plan|level)) (?:user|person|guy|girl)\b|I am an? {NAMED}\w+(?:[ ]\w+)? (?:fan|supporter)\b|I am the (?:youngest|oldest|eldest) of {NUMBER}\b|{I} celebrate {NAMED}|I have (?:dual|{NAMED}\w+) (?:citizenship|nationality)'}
 
   # Standing instructions
   - {type: procedural, match: 'I (?:always|never) want (?!to\b){LASTING}', unless: '{OF_THE_MOMENT}'}
