@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* A cross-encoder's share of a combined score, and how far below its best a logit counts as 0. */
-#define MODEL_WEIGHT 0.4
+#define MODEL_WEIGHT 0.3
 #define LOGIT_RANGE 16.0
 
 static bool is_on_path(Arena *arena, const char *word)

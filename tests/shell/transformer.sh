@@ -83,6 +83,17 @@ test_a_long_text_is_read_to_its_end() {
     done
 }
 
+test_a_title_opens_every_window() {
+    tiny write model
+    echo '{"max_seq_length": 18}' >model/sentence_bert_config.json
+    local head
+    head=$(repeated 7 'red cat')
+    texts "the dog $head" 'the dog blue bird' | tiny run |
+        jq -sc 'transpose | map(18 * .[0] + 6 * .[1]) | (map(. * .) | add | sqrt) as $n | map(. / $n)' >wanted
+    texts "the dog"$'\n'"$head blue bird" | embed model >got
+    assert_close wanted got
+}
+
 test_prefixes_follow_the_model() {
     tiny write plain
     texts 'passage : red cat' | embed plain >wanted
@@ -152,6 +163,8 @@ test_a_name_on_the_hub_is_answered_with_how_to_get_it() {
     expect_error 2 "ctx-model get $name" ctx-index -o kb --embed $name d.jsonl
     expect_error 2 "ctx-model get $name" \
         ctx-remember add --store m.db --user ana --source user --consent --embed $name cat
+    expect_error 2 "ctx-model get $name" \
+        ctx-remember recall --store m.db --user ana --task cat --rerank $name
     mkdir bin
     printf '#!/bin/sh\njq 7\n' >bin/rerank
     chmod +x bin/rerank

@@ -5,6 +5,7 @@
 #include "embed/transformer/folder.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     const uint32_t *ids;
@@ -114,6 +115,22 @@ static void add_scaled(float *sums, const float *vector, size_t dimension, doubl
         sums[i] += (float)(vector[i] * scale);
 }
 
+/* A short first line is most often a title, which says what every window of the text is about. */
+static void add_passage(Windows *windows, size_t owner, Ids prefix, Span source, Ids text)
+{
+    size_t room = room_for_text(&windows->model->network.config);
+    Span line = {0};
+    Ids title = {0};
+    if (prefix.count + text.count > room && span_next(&source, '\n', &line))
+        title = tokenize(windows, line);
+    size_t count = title.count < text.count && title.count <= room / 4 ? title.count : 0;
+    uint32_t *lead = NEW_ARRAY(windows->arena, uint32_t, prefix.count + count + 1);
+    memcpy(lead, prefix.ids, prefix.count * sizeof *lead);
+    memcpy(lead + prefix.count, text.ids, count * sizeof *lead);
+    add_windows(windows, owner, (Ids){lead, prefix.count + count},
+                (Ids){text.ids + count, text.count - count});
+}
+
 static bool embed(void *model, EmbedBatch *batch, Error *err)
 {
     (void)err;
@@ -124,7 +141,7 @@ static bool embed(void *model, EmbedBatch *batch, Error *err)
     for (size_t i = 0; i < batch->count; i++) {
         Ids text = tokenize(&windows, batch->texts[i]);
         if (text.count)
-            add_windows(&windows, i, prefix, text);
+            add_passage(&windows, i, prefix, batch->texts[i], text);
     }
     run(&windows, batch->spec->threads);
     for (size_t i = 0; i < windows.sequences.count; i++) {
