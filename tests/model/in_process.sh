@@ -2,16 +2,11 @@
 # Real models, fetched by ctx-model and run in process.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=documents.sh
+. "$ROOT/tests/model/documents.sh"
 
 get() {
     HF_HUB_CACHE=${HF_HUB_CACHE:-$MODEL_DIR/hub} ctx-model get --quiet "$1"
-}
-
-write_documents() {
-    mkdir docs
-    echo 'Refunds reach your card within five days.' >docs/refunds.md
-    echo 'Parcels leave the warehouse every morning.' >docs/shipping.md
-    echo 'The back of the lamp has a switch.' >docs/lamp.md
 }
 
 best() {

@@ -2,15 +2,10 @@
 # Search by meaning, against a real embeddings server and a real reranker.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=documents.sh
+. "$ROOT/tests/model/documents.sh"
 # shellcheck source=servers.sh
 . "$ROOT/tests/model/servers.sh"
-
-write_documents() {
-    mkdir docs
-    echo 'Refunds reach your card within five days.' >docs/refunds.md
-    echo 'Parcels leave the warehouse every morning.' >docs/shipping.md
-    echo 'The back of the lamp has a switch.' >docs/lamp.md
-}
 
 best() {
     ctx-retrieve -k 1 --task 'Can I get my money back?' "$@" | values evidence doc
