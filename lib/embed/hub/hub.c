@@ -162,9 +162,11 @@ static bool store_file(const Repository *r, const HubClient *client, const HubFi
     Arena *held = arena_new();
     bool ok = make_folder_for(arena, lock, err) && make_folder_for(arena, blob, err) &&
               make_folder_for(arena, link, err) && file_lock(held, lock, err);
-    if (ok && !hub_verify(blob, file->etag))
+    if (ok && !hub_verify(blob, file->etag)) {
         ok = hub_download(client, file, part, err) &&
              (rename(part, blob) == 0 || FAIL_ERRNO(err, blob, "write"));
+        file_sync_name(arena, blob);
+    }
     if (ok && !str_equal(path_real(arena, link), path_real(arena, blob))) {
         unlink(link);
         ok = symlink(target, link) == 0 || FAIL_ERRNO(err, link, "create");
