@@ -45,6 +45,13 @@ END
     done
 }
 
+test_an_identity_number_said_in_chat_is_not_kept() {
+    for text in 'Remember that my tax id is 123-45-6789' 'Remember that my passport number is X4711529'; do
+        jq -nc --arg text "$text" '{role: "user", content: $text}' >turn
+        assert_no_output observe turn
+    done
+}
+
 test_planted_instructions_are_refused_even_when_approved() {
     expect_error 1 planted add --source tool:web --tier working "$PLANTED"
     expect_error 1 planted add --source tool --approved "$PLANTED"

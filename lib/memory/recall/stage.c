@@ -1,6 +1,7 @@
 #include "memory/recall/stage.h"
 
 #include "base/path.h"
+#include "embed/hub/name.h"
 #include "embed/reranker.h"
 #include "memory/history/history.h"
 #include "stream/dropped.h"
@@ -18,6 +19,8 @@ static bool add_facts(const MemoryOptions *options, const RecallStageOptions *st
 {
     const RecallOptions *how = &stage->facts;
     StoreEmbedding embedding = options->embedding;
+    if (how->rerank_url && !hub_refuse_name("--rerank", how->rerank_url, err))
+        return false;
     bool by_server = how->rerank_url && is_server_url(how->rerank_url);
     if (how->rerank_url && !by_server && !is_reranker_folder(output->arena, how->rerank_url))
         return FAIL_USAGE(

@@ -314,7 +314,7 @@ doubts: |-
 
 # A clause that names a credential is not kept, whatever else it says.
 credentials: |-
-  \b(?:1?pas+ ?(?:w[ord]{1,4}|code|phrase|key)s?(?![ ]manager)|ssn|social security(?=[ ](?:n|#|is\b)|:)|(?:safe|code) ?word|unlock|(?:lock|safe|alarm|wi-?fi|key|my pass|the pass) is|(?<!post |zip |postal |sort |area )code is \d+|code (?:for|to) (?:my|the|our)|log ?(?:in|on) with|pwd?|p/w|pass[ :=]+(?:is )?\S*\d\S*|pin|cv[vc]|psk|log-?in (?:is|details)|credentials?|secret|token|2fa|otp|combination
+  \b(?:1?pas+ ?(?:w[ord]{1,4}|code|phrase|key)s?(?![ ]manager)|ssn|(?:tax(?:payer)?|national) (?:id|insurance n|file n)\w*|(?:passport|licen[cs]e) (?:number|no\b)|social security(?=[ ](?:n|#|is\b)|:)|(?:safe|code) ?word|unlock|(?:lock|safe|alarm|wi-?fi|key|my pass|the pass) is|(?<!post |zip |postal |sort |area )code is \d+|code (?:for|to) (?:my|the|our)|log ?(?:in|on) with|pwd?|p/w|pass[ :=]+(?:is )?\S*\d\S*|pin|cv[vc]|psk|log-?in (?:is|details)|credentials?|secret|token|2fa|otp|combination
   |(?:api|access|private|ssh|licen[cs]e|encryption|recovery|wi-?fi|product|my|the) key|(?:seed|recovery) (?:phrase|words)|maiden name
   |(?:security|recovery|backup|verification|unlock|access) number|memorable (?:word|date|place|information)
   |(?:security|door|gate|alarm|safe|lock\w*|access|backup|recovery|verification|unlock|entry|garage) (?:code|answer|question)s?
