@@ -119,7 +119,10 @@ def compare(documents: list[dict], queries: list[str]) -> float:
     lines, index = common.write_documents(documents), SCRATCH / "chunks.db"
     builds, peer_times = [], []
     for _ in range(3 if len(documents) > 1e6 else 9):
-        builds.append(race({"": ["ctx-index", "--rebuild", "-j", 2, "-o", index, lines]}, 1)[""])
+        # Deleting the last turn's index is no part of either build.
+        index.unlink(missing_ok=True)
+        shutil.rmtree(SCRATCH / "tantivy", ignore_errors=True)
+        builds.append(race({"": ["ctx-index", "-j", 2, "-o", index, lines]}, 1)[""])
         start = time.perf_counter()
         peer = build_tantivy(documents)
         peer_times.append((time.perf_counter() - start) * 1000)
