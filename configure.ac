@@ -1,5 +1,5 @@
 dnl Writes config.mk, which the hand-written Makefile reads. A bare `make` runs this itself.
-AC_INIT([ctx], [1.0.0])
+AC_INIT([ctx], [1.1.0])
 : "${CFLAGS=-O2 -g}"
 
 AC_PROG_CC
