@@ -98,8 +98,11 @@ static void exit_exhausted(void)
 static void write_help(const Command *command, const char *name, const Option *options, Buf *out)
 {
     buf_format(out, "usage: %s %s\n\n%s\n\n", name, command->usage, command->summary);
-    for (const Command *const *verb = command->verbs; verb && *verb; verb++)
+    for (const Command *const *verb = command->verbs; verb && *verb; verb++) {
+        if ((*verb)->heading)
+            buf_format(out, "%s%s:\n", verb == command->verbs ? "" : "\n", (*verb)->heading);
         buf_format(out, "  %-10s%s\n%s", (*verb)->name, (*verb)->summary, verb[1] ? "" : "\n");
+    }
     options_describe(options, out);
     buf_add(out, "\nexample:\n");
     for (Span rest = span_of(command->example), line; span_next(&rest, '\n', &line);)

@@ -32,6 +32,7 @@ struct Command {
     bool (*is_stage)(void);
     bool (*run)(Run *run, Error *err);
     const Command *const *verbs; /* instead of `run`; ends with NULL */
+    const char *heading;         /* of the group of verbs that this one starts in --help */
 };
 
 #define ANY_NUMBER SIZE_MAX

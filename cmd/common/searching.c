@@ -34,6 +34,23 @@ const Option search_options[] = {
      .texts = &given.routes},
     {"injection", "MODE", "what to do with text that speaks to the model (default: flag)",
      .choice = &settings.injection, .choices = injection_modes},
+    {0},
+};
+
+const Option symbol_options[] = {
+    {"symbol", "NAME", "add the definition of NAME, OWNER.NAME or FILE:LINE; repeatable",
+     .texts = &given.symbols},
+    {0},
+};
+
+const Option map_options[] = {
+    {"map", "N", "give an outline of the repository, of at most N tokens", .integer = &settings.map,
+     .least = 1, .most = 1000000},
+    {0},
+};
+
+const Option tuning_options[] = {
+    {.more = indexing_options},
     {.heading = "Ranking"},
     {"rank", "BY", "what to rank by (auto is hybrid where there are vectors)",
      .choice = &settings.rank, .choices = rank_modes},
@@ -45,14 +62,9 @@ const Option search_options[] = {
     {"fallback-words", NULL, "go on by words if the embedder fails", .flag = &given.fall_back},
     {"keep-duplicates", NULL, "keep chunks that repeat another", .flag = &given.keep_duplicates},
     {"no-variety", NULL, "do not favour chunks unlike those chosen", .flag = &given.no_variety},
-    {.heading = "Source code"},
-    {"symbol", "NAME", "add the definition of NAME, OWNER.NAME or FILE:LINE; repeatable",
-     .texts = &given.symbols},
-    {"map", "N", "add an outline of the repository, of at most N tokens", .integer = &settings.map,
-     .least = 1, .most = 1000000},
-    {.heading = "Indexing folders and files"},
-    {.more = indexing_options},
-    {"cache-dir", "DIR", "where the private indexes are kept", .path = &given.cache_dir},
+    {.heading = "Keeping indexes"},
+    {"cache-dir", "DIR", "where the indexes of folders and files are kept",
+     .path = &given.cache_dir},
     {"no-cache", NULL, "index in memory, and keep nothing", .flag = &given.no_cache},
     {"check-sources", NULL, "refuse a prebuilt index whose sources have changed",
      .flag = &given.check_sources},

@@ -109,8 +109,9 @@ int main(int argc, char **argv)
     static const Command command = {
         "ctx-index",
         "Build or update an evidence index ahead of time.",
-        "-o INDEX [OPTION...] [NAME=]PATH...  |  -o INDEX --put PATH...|--delete ID...  |  "
-        "--show|--verify|--check INDEX",
+        "-o INDEX [OPTION...] [NAME=]PATH...\n"
+        "       ctx-index -o INDEX (--put PATH... | --delete ID...)\n"
+        "       ctx-index (--show | --verify | --check) INDEX",
         "ctx-index -o kb.db --tenant acme docs/ faq.jsonl\n"
         "ctx-retrieve --task 'How long do refunds take?' --tenant acme kb.db",
         options,

@@ -23,6 +23,9 @@ static const Option options[] = {
      .path = &settings.memory_rules},
     {.more = caller_options},
     {.more = search_options},
+    {.heading = "Source code"},
+    {.more = map_options},
+    {.more = tuning_options},
     {0},
 };
 
@@ -67,8 +70,6 @@ static bool finish_options(Run *run, Error *err)
         return false;
     if ((settings.consent || settings.approved) && !settings.caller.user)
         return FAIL_USAGE(err, "--consent and --approved need --user, to say whose facts they are");
-    if (settings.search.symbols.count)
-        return FAIL_USAGE(err, "leave out --symbol; under --code the agent has a tool for that");
     settings.budget =
         settings.search.token_budget ? settings.search.token_budget : MCP_DEFAULT_BUDGET;
     running = run;

@@ -26,6 +26,7 @@ static bool append(Run *run, Error *err)
 
 const Command append_verb = {
     .name = "append",
+    .heading = "Keeping a history",
     .summary = "Add a finished exchange to a history file, whole or not at all, and print it.",
     .usage = "--history FILE [--role ROLE TEXT | FILE]",
     .example = "... | ctx-call | ctx-check | ctx-remember append --history chat.jsonl\n"

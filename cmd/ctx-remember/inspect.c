@@ -49,6 +49,7 @@ static bool export(Run *run, Error *err)
 
 const Command export_verb = {
     .name = "export",
+    .heading = "Moving and auditing a store",
     .summary = "Print every record of a tenant or user, in the form that import reads.",
     .usage = "--store STORE [OPTION...]",
     .example = "ctx-remember export --store m.db --tenant acme --user ana >ana.jsonl",

@@ -1,9 +1,9 @@
 #include "ctx-remember/verbs.h"
 
 static const Command *const verbs[] = {
-    &add_verb,     &recall_verb, &list_verb,    &observe_verb, &correct_verb,
-    &approve_verb, &forget_verb, &gc_verb,      &log_verb,     &export_verb,
-    &import_verb,  &append_verb, &compact_verb, &extract_verb, NULL,
+    &add_verb,    &recall_verb,  &list_verb,    &observe_verb, &extract_verb,
+    &append_verb, &compact_verb, &correct_verb, &approve_verb, &forget_verb,
+    &gc_verb,     &export_verb,  &import_verb,  &log_verb,     NULL,
 };
 
 static const Command command = {

@@ -58,6 +58,7 @@ static bool add(Run *run, Error *err)
 
 const Command add_verb = {
     .name = "add",
+    .heading = "Keeping and recalling facts",
     .summary = "Store one fact, if the write policy allows it, and print its record.",
     .usage = "--store STORE --user NAME --source SOURCE [OPTION...] TEXT",
     .example = "ctx-remember add --store m.db --user ana --source user --consent --key city \\\n"
@@ -88,6 +89,7 @@ static bool correct(Run *run, Error *err)
 
 const Command correct_verb = {
     .name = "correct",
+    .heading = "Changing and erasing",
     .summary = "Replace a fact by a new version, and print that.",
     .usage = "--store STORE [OPTION...] ID TEXT",
     .example = "ctx-remember correct --store m.db --user ana m-5f0c2a917be3d604 'I live in Oslo.'",
@@ -126,6 +128,7 @@ static bool observe(Run *run, Error *err)
 
 const Command observe_verb = {
     .name = "observe",
+    .heading = "Learning from a conversation",
     .summary = "Read turns, and store, replace or erase lasting facts as the user says.",
     .usage = "--store STORE --user NAME [OPTION...] [FILE]",
     .example = "ctx-remember observe --store m.db --user ana --consent chat.jsonl",
@@ -165,7 +168,7 @@ static bool extract(Run *run, Error *err)
 
 const Command extract_verb = {
     .name = "extract",
-    .summary = "Ask a language model what turns change in memory: a command for observe --extract.",
+    .summary = "Find facts with a language model; this is a command for observe --extract.",
     .usage = "--model MODEL [OPTION...] [-- CTX-CALL-OPTION...]",
     .example = "ctx-remember observe --store m.db --user ana --consent chat.jsonl \\\n"
                "  --extract 'ctx-remember extract --model gpt-5.4-mini'",

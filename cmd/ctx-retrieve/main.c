@@ -31,6 +31,10 @@ static const Option options[] = {
     {"why", "DOC", "say why this document did or did not come back; repeatable",
      .texts = &settings.why},
     {"explain", NULL, "show what each score is made of", .flag = &settings.explain},
+    {.heading = "Source code"},
+    {.more = symbol_options},
+    {.more = map_options},
+    {.more = tuning_options},
     {.more = output_options},
     {0},
 };

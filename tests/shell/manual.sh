@@ -59,6 +59,13 @@ test_no_word_of_a_page_is_read_as_a_macro() {
     assert_no_output sed -nE '/^\.(Sh|Ss|It|Dq|Em|Sx|Sy)( .*)? (Ad|An|At|In)( |$)/p' "$ROOT"/man/*
 }
 
+test_mcp_lists_no_option_that_it_refuses() {
+    ctx-mcp --help >help
+    assert_lacks help --symbol
+    assert_has help --map
+    expect 2 ctx-mcp --symbol main "$FIXTURES/support/docs" </dev/null
+}
+
 # check_options PROGRAM
 check_options() {
     local verb option
@@ -71,6 +78,8 @@ check_options() {
     while read -r option; do
         grep -qE -- "$option([^a-z-]|\$)" page || fail "man/$1.1 lacks $option"
     done < <(grep -shoP '^  (-\w, |    )\K--[a-z-]+' help verbs | sort -u)
+    # A heading has rows under it.
+    assert_no_output sed -n '/^[A-Z].*:$/{N;/\n$/p}' help
     [[ $("$1" --version) == "$1 "[0-9]* ]]
 }
 
