@@ -59,6 +59,15 @@ test_no_word_of_a_page_is_read_as_a_macro() {
     assert_no_output sed -nE '/^\.(Sh|Ss|It|Dq|Em|Sx|Sy)( .*)? (Ad|An|At|In)( |$)/p' "$ROOT"/man/*
 }
 
+test_the_architecture_describes_every_folder_under_its_room() {
+    local folder
+    while read -r folder; do
+        awk -v room="${folder%%/*}" '/^\.(It|El)/ { inside = $0 ~ "^.It Pa (.* )?" room "( |$)" } inside' \
+            "$ROOT/man/ctx-architecture.7" >entry
+        grep -qE "^\.(It )?Pa (.*[ /])?${folder##*/}(/| |\$)" entry || fail "ctx-architecture(7) lacks lib/$folder"
+    done < <(find "$ROOT/lib" -mindepth 1 -type d ! -name share ! -name __pycache__ -printf '%P\n')
+}
+
 test_mcp_lists_no_option_that_it_refuses() {
     ctx-mcp --help >help
     assert_lacks help --symbol
