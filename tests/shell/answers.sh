@@ -149,7 +149,7 @@ test_a_passage_that_just_misses_the_budget_leaves_room_for_others() {
     printf '%s\n\n' 'Set the fee like this:' $'```\nfee = 1\nfee = 2\nfee = 3\n```' 'Lunch is free.' \
         'A fee is set.' 'Parking is free.' >doc.md
     for budget in {12..40}; do
-        [ -n "$(kept 'set the fee' --budget $budget)" ] || fail "nothing within $budget"
+        [ -n "$(kept 'set the fee' --budget "$budget")" ] || fail "nothing within $budget"
     done
 }
 
@@ -200,10 +200,10 @@ test_a_model_that_puts_all_texts_close_together_vouches_for_none() {
     manual
     start_mock <<<'{"run": "jq -c \"{data: .input | map({embedding: (if test(\\\"Mona\\\") then [4, 3] else [1, 0] end)})}\""}'
     for source in docs docs/warranty.md; do
-        ctx-retrieve --task 'Who painted the Mona Lisa?' --embed "$MOCK" --embed-model toy --abstain $source >out
+        ctx-retrieve --task 'Who painted the Mona Lisa?' --embed "$MOCK" --embed-model toy --abstain "$source" >out
         assert_eq abstain "$(values dropped reason out)"
     done
-    ctx-retrieve --task 'What does the warranty cover?' --embed "$MOCK" --embed-model toy --abstain $source >out
+    ctx-retrieve --task 'What does the warranty cover?' --embed "$MOCK" --embed-model toy --abstain "$source" >out
     assert_has out 'two years'
 }
 
