@@ -59,6 +59,22 @@ test_no_word_of_a_page_is_read_as_a_macro() {
     assert_no_output sed -nE '/^\.(Sh|Ss|It|Dq|Em|Sx|Sy)( .*)? (Ad|An|At|In)( |$)/p' "$ROOT"/man/*
 }
 
+test_the_architecture_describes_every_folder_under_its_room() {
+    local folder
+    while read -r folder; do
+        awk -v room="${folder%%/*}" '/^\.(It|El)/ { inside = $0 ~ "^.It Pa (.* )?" room "( |$)" } inside' \
+            "$ROOT/man/ctx-architecture.7" >entry
+        grep -qE "^\.(It )?Pa (.*[ /])?${folder##*/}(/| |\$)" entry || fail "ctx-architecture(7) lacks lib/$folder"
+    done < <(find "$ROOT/lib" -mindepth 1 -type d ! -name share ! -name __pycache__ -printf '%P\n')
+}
+
+test_mcp_lists_no_option_that_it_refuses() {
+    ctx-mcp --help >help
+    assert_lacks help --symbol
+    assert_has help --map
+    expect 2 ctx-mcp --symbol main "$FIXTURES/support/docs" </dev/null
+}
+
 # check_options PROGRAM
 check_options() {
     local verb option
@@ -71,6 +87,8 @@ check_options() {
     while read -r option; do
         grep -qE -- "$option([^a-z-]|\$)" page || fail "man/$1.1 lacks $option"
     done < <(grep -shoP '^  (-\w, |    )\K--[a-z-]+' help verbs | sort -u)
+    # A heading has rows under it.
+    assert_no_output sed -n '/^[A-Z].*:$/{N;/\n$/p}' help
     [[ $("$1" --version) == "$1 "[0-9]* ]]
 }
 
