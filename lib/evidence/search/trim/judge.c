@@ -4,7 +4,9 @@
 #include "evidence/search/query/vector.h"
 #include "evidence/search/score/logits.h"
 
-enum { JUDGED = 24, JUDGED_BYTES = 800 };
+/* A vector says little of a sentence that words have not, and embedding each takes about as long as
+ * a whole search by words. So fewer are embedded than are reranked. */
+enum { MOST_RERANKED = 48, MOST_EMBEDDED = 12, JUDGED_BYTES = 800 };
 
 /* What a point of a reranker's logit, and of a cosine, adds to a passage's log-odds. */
 #define LOGIT_WEIGHT 0.25
@@ -55,10 +57,11 @@ bool offers_judge(Retrieval *retrieval, const OfferList *offers, Error *err)
 {
     const Retriever *retriever = retrieval->retriever;
     Arena *arena = retrieval->arena;
-    size_t count = offers->count < JUDGED ? offers->count : JUDGED;
+    size_t most = retriever->reranker ? MOST_RERANKED : MOST_EMBEDDED;
+    size_t count = offers->count < most ? offers->count : most;
     if (count < 2 || (!retriever->reranker && !retrieval->vector))
         return true;
-    Span texts[JUDGED];
+    Span texts[MOST_RERANKED];
     for (size_t i = 0; i < count; i++)
         texts[i] = judged_text(arena, &offers->items[i]);
     if (retriever->reranker) {

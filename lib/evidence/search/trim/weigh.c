@@ -17,7 +17,7 @@ enum { MASK_TERMS = 64, SHORT_PASSAGE = 60, LONG_PASSAGE = 400 };
 /* A term that only earlier turns have, beside one of the message's. */
 #define EARLIER_WEIGHT 0.3
 /* A chunk that is this many logits below the best has no standing left. */
-#define LOGIT_SPAN 12.0
+#define LOGIT_SPAN 10.0
 
 static size_t masked_terms(const QueryTerms *query)
 {
@@ -94,12 +94,14 @@ static void set_odds(const Excerpt *excerpt, const double *weights, double best_
     }
 }
 
-/* Each chunk's score as a share of the best. Scores below 0 are a reranker's logits. */
+/* Each chunk's score as a share of the best. A reranker's own score is taken, as it tells better than
+ * a blend which chunk holds the answer. Scores below 0 are logits. */
 static const double *standings_of(Arena *arena, const ExcerptList *excerpts)
 {
     double *scores = NEW_ARRAY(arena, double, excerpts->count), best = -INFINITY, worst = INFINITY;
     for (size_t n = 0; n < excerpts->count; n++) {
-        scores[n] = excerpts->items[n].hit->score / hit_variety(excerpts->items[n].hit);
+        const Hit *hit = excerpts->items[n].hit;
+        scores[n] = hit->reranked.set ? hit->reranked.value : hit->score / hit_variety(hit);
         best = fmax(best, scores[n]);
         worst = fmin(worst, scores[n]);
     }
