@@ -167,10 +167,10 @@ test_a_reranker_judges_the_passages_too() {
 
 test_an_embedder_judges_the_passages_too() {
     printf 'The fee is low.\n\nLunch is free.\n\nParking is free.\n\nThe fee is nine euros.\n' >doc.md
-    echo '{data: .input | map({embedding: (if test("nine|cost") then [1, 0] else [0, 1] end)})}' >vectors.jq
+    echo '{data: .input | map({embedding: (if test("low|cost") then [1, 0] else [0, 1] end)})}' >vectors.jq
     start_mock <<<"{\"run\": \"jq -c -f $PWD/vectors.jq\"}"
-    assert_eq $'The fee is low.\n[…]' "$(kept 'fee cost' --budget 10)"
-    assert_eq $'[…]\nThe fee is nine euros.' "$(kept 'fee cost' --budget 10 --embed "$MOCK" --embed-model toy)"
+    assert_eq $'[…]\nThe fee is nine euros.' "$(kept 'fee cost' --budget 10)"
+    assert_eq $'The fee is low.\n[…]' "$(kept 'fee cost' --budget 10 --embed "$MOCK" --embed-model toy)"
 }
 
 test_abstaining_says_so_and_fails_required_evidence() {
