@@ -11,6 +11,10 @@ enum { MOST_RERANKED = 48, MOST_EMBEDDED = 12, JUDGED_BYTES = 800 };
 /* What a point of a reranker's logit, and of a cosine, adds to a passage's log-odds. */
 #define LOGIT_WEIGHT 0.25
 #define COSINE_WEIGHT 4.5
+/* What is added for a passage that a reranking command left out. */
+#define LEFT_OUT_ODDS (-2.0)
+/* Words and a reranker mostly tell the same, so their sum overstates the odds. */
+#define RERANKED_SCALE 0.55
 
 /* With what it is an item of, or goes on from. */
 static Span judged_text(Arena *arena, const Offer *offer)
@@ -43,14 +47,17 @@ static const double *cosines_of(const Retrieval *retrieval, const Span *texts, s
     return vectors ? cosines : NULL;
 }
 
-/* Each gains by how far it is above the worst, so none falls below those that were not judged. */
+/* Each moves by how far it is from the mean, so that being judged is no gain by itself. */
 static void add_scores(const OfferList *offers, const double *scores, size_t count, double weight)
 {
-    double worst = INFINITY;
+    double sum = 0, scored = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += isnan(scores[i]) ? 0 : scores[i];
+        scored += !isnan(scores[i]);
+    }
     for (size_t i = 0; i < count; i++)
-        worst = fmin(worst, scores[i]);
-    for (size_t i = 0; i < count; i++)
-        offers->items[i].value += isnan(scores[i]) ? 0 : weight * (scores[i] - worst);
+        offers->items[i].value +=
+            isnan(scores[i]) ? LEFT_OUT_ODDS : weight * (scores[i] - sum / scored);
 }
 
 bool offers_judge(Retrieval *retrieval, const OfferList *offers, Error *err)
@@ -67,9 +74,12 @@ bool offers_judge(Retrieval *retrieval, const OfferList *offers, Error *err)
     if (retriever->reranker) {
         RerankBatch batch = {retrieval->follow_up.text, texts, count, .id_prefix = "passage"};
         const double *scores = reranker_score(retriever->reranker, arena, &batch, err);
-        if (scores)
-            add_scores(offers, rerank_logits(arena, scores, count), count, LOGIT_WEIGHT);
-        return scores != NULL;
+        if (!scores)
+            return false;
+        add_scores(offers, rerank_logits(arena, scores, count), count, LOGIT_WEIGHT);
+        LIST_EACH (offer, offers)
+            offer->value *= RERANKED_SCALE;
+        return true;
     }
     const double *cosines = cosines_of(retrieval, texts, count, err);
     if (cosines)

@@ -4,8 +4,8 @@
 
 #include "evidence/search/trim/weigh.h"
 
-/* Changes the values of the first of the sorted offers, by the search's reranker or else its
- * embedder. With neither it does nothing. */
+/* Changes the values of the sorted offers, the first of which are judged by the search's reranker
+ * or else its embedder. With neither it does nothing. */
 bool offers_judge(Retrieval *retrieval, const OfferList *offers, Error *err);
 
 #endif

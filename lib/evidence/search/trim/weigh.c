@@ -94,8 +94,8 @@ static void set_odds(const Excerpt *excerpt, const double *weights, double best_
     }
 }
 
-/* Each chunk's score as a share of the best. A reranker's own score is taken, as it tells better than
- * a blend which chunk holds the answer. Scores below 0 are logits. */
+/* Each chunk's score as a share of the best. A reranker's own score is taken, as it tells better
+ * than a blend which chunk holds the answer. Scores below 0 are logits. */
 static const double *standings_of(Arena *arena, const ExcerptList *excerpts)
 {
     double *scores = NEW_ARRAY(arena, double, excerpts->count), best = -INFINITY, worst = INFINITY;
