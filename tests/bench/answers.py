@@ -1,6 +1,6 @@
 """Follow-ups, --trim and --abstain: what reaches the prompt, and what they add to a query's time.
 
-usage: answers.py [conversations | spans | answerable | time]... [OPTION...]
+usage: answers.py [conversations | chats | spans | answerable | time]... [OPTION...]
 
 Each OPTION goes to ctx-retrieve, as in --embed=MODEL. The sets are described in ctx-performance(7).
 """
@@ -47,6 +47,24 @@ def conversations() -> None:
             gain = sum(discount for discount, doc in pairs if doc in row["relevant"])
             scores.append(gain / sum(discounts[: len(row["relevant"])]))
         report(f"conversations nDCG@5, {name}", f"{mean(scores):.3f}")
+
+
+def chats() -> None:
+    """Each chat is put to its own collection, and to the other, which is on other subjects."""
+    folder, served = data("conversations"), {"its own": [], "the other": []}
+    halves = [SCRATCH / f"chats-{name}.jsonl" for name in ("government", "wikipedia")]
+    for from_wikipedia, path in enumerate(halves):
+        half = [
+            row for row in rows(folder / "corpus.jsonl") if ("_" in row["id"]) == from_wikipedia
+        ]
+        path.write_text("".join(json.dumps(row) + "\n" for row in half))
+    for row in rows(folder / "tasks.jsonl"):
+        own = "_" in row["relevant"][0]
+        for name, half in zip(served, (halves[own], halves[not own]), strict=True):
+            output = retrieve(["--abstain", half], row["task"], row["history"])
+            served[name].append(bool(documents(output)))
+    for name, each in served.items():
+        report(f"chats served, on {name} collection", f"{mean(each):.3f}")
 
 
 def trigrams(text: str) -> set[str]:
@@ -99,6 +117,6 @@ def time() -> None:
 
 
 if __name__ == "__main__":
-    parts = [conversations, spans, answerable, time]
+    parts = [conversations, chats, spans, answerable, time]
     for part in [part for part in parts if part.__name__ in sys.argv] or parts:
         part()

@@ -188,6 +188,14 @@ test_abstaining_says_so_and_fails_required_evidence() {
     expect_error 2 'from 0 to 1' ctx-retrieve --task x --abstain 40 docs
 }
 
+test_a_follow_up_needs_a_weaker_match_than_a_first_question() {
+    manual
+    confidence() { ctx-retrieve --task 'Does it last long in the cold?' "$@" docs | values end confidence; }
+    # The turn adds no word that the message lacks, so only the wording counts.
+    echo '{"role":"user","content":"Cold?"}' >turn.jsonl
+    jq -ne "$(confidence --history turn.jsonl) > $(confidence) + 0.1" >/dev/null
+}
+
 test_among_few_subjects_a_passage_that_stands_out_by_meaning_is_served() {
     manual
     # A question's cosine is 0.4 with the warranty if it has "broke", and with all if it has "shop".

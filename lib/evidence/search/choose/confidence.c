@@ -14,9 +14,12 @@ typedef struct {
 
 /* By whether there is a reranker's logit, and whether there is a cosine. */
 static const Calibration calibrations[2][2] = {
-    {{0, 1, 0, 0}, {-5.5, 0.36, 0, 10.9}},
-    {{-0.1, 0.08, 0.46, 0}, {-2.8, 0.06, 0.33, 5.4}},
+    {{0, 1, 0, 0}, {-7.3, 0.42, 0, 15.5}},
+    {{0.5, 0.17, 0.44, 0}, {-5.45, 0, 0.28, 13.5}},
 };
+
+/* A message that refers back matches its answer less well than one that stands alone. */
+#define FOLLOW_UP_ODDS 1.0
 
 #define WORDS_BIAS (-4.6)
 #define COVERAGE_WEIGHT 5.2
@@ -147,6 +150,8 @@ double hits_confidence(const Retrieval *retrieval, const HitList *hits)
     const Calibration *fit = &calibrations[!isnan(logit)][!isnan(cosine)];
     double odds = fit->bias + fit->words * words + (isnan(logit) ? 0 : fit->logit * logit) +
                   (isnan(cosine) ? 0 : fit->cosine * cosine);
+    if (retrieval->follow_up.refers_back && retrieval->follow_up.earlier.count)
+        odds += FOLLOW_UP_ODDS;
     return round(1e4 / (1 + exp(-odds))) / 1e4;
 }
 
