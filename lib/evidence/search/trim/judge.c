@@ -6,7 +6,7 @@
 
 /* A vector says little of a sentence that words have not, and embedding each takes about as long as
  * a whole search by words. So fewer are embedded than are reranked. */
-enum { MOST_RERANKED = 48, MOST_EMBEDDED = 12, JUDGED_BYTES = 800 };
+enum { MOST_RERANKED = 48, MOST_EMBEDDED = 8, JUDGED_BYTES = 800 };
 
 /* What a point of a reranker's logit, and of a cosine, adds to a passage's log-odds. */
 #define LOGIT_WEIGHT 0.25
