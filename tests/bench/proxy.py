@@ -1,6 +1,7 @@
 """What ctx-proxy adds to a request, beside the same stages run bare and beside LiteLLM's proxy.
 
-Everything is on loopback, before a scripted upstream that answers at once.
+Everything is on loopback, before a scripted upstream that answers at once. LiteLLM takes part if
+LITELLM names its program.
 usage: proxy.py [REQUESTS]   how many the test of memory and descriptors sends; 10000 by default
 """
 
@@ -146,9 +147,10 @@ def compare_delays(ports: dict[str, int], label: str, request: bytes) -> None:
     for name in bare:
         ours, stages = added[name], median(times[f"bare {name}"])
         figure = f"{ours:.2f} ms; bare {stages:.2f} ms ({ours / stages:.2f}x)"
-        figure += f"; LiteLLM {added['LiteLLM']:.2f} ms"
-        met = ours <= 1.5 * stages and ours < added["LiteLLM"]
-        report(f"added delay, {label}, {name}", figure, "<= 1.5x, and below LiteLLM", met)
+        report(f"added delay, {label}, {name}", figure, "<= 1.5x", ours <= 1.5 * stages)
+    if peer := added.get("LiteLLM"):
+        met = all(added[name] < peer for name in bare)
+        report(f"added delay, {label}, LiteLLM", f"{peer:.2f} ms", "ours is less", met)
 
 
 def hold_streams(port: int) -> None:
@@ -204,7 +206,8 @@ def main() -> None:
             "retrieving": start_proxy(stack, upstream, "--pipeline", f"ctx-retrieve '{DOCS}'")[0],
         }
         with ExitStack() as peer:
-            ports["LiteLLM"] = start_litellm(peer, upstream)
+            if "LITELLM" in os.environ:
+                ports["LiteLLM"] = start_litellm(peer, upstream)
             compare_delays(ports, "one question", body(0))
             compare_delays(ports, f"a loop of {len(body(30)) // 1000} kB", body(30))
         hold_streams(ports["retrieving"])
