@@ -63,9 +63,12 @@ kill_node() {
 }
 
 # assert_counts_as_in FILE: of random_docs. INDEX has the same chunks with a rare word, and weighs
-# them alike, which it would not with any chunk lost or doubled.
+# them alike, which it would not with any chunk lost or doubled. Chunks that only resemble those are
+# left out, as each store cuts their many ties in its own way.
 assert_counts_as_in() {
     local search=(ctx-retrieve --task rust -k 5000 --explain --keep-duplicates --no-variety)
-    "${search[@]}" "$INDEX" | grep '"kind":"evidence"' >counted
-    "${search[@]}" --no-cache "$1" | grep '"kind":"evidence"' | cmp - counted
+    local matches='select(.kind == "evidence" and .explain.bm25 > 0)'
+    "${search[@]}" "$INDEX" | jq -c "$matches" >counted
+    [ -s counted ] || fail "no chunk holds the word"
+    "${search[@]}" --no-cache "$1" | jq -c "$matches" | cmp - counted
 }
