@@ -150,7 +150,7 @@ double hits_confidence(const Retrieval *retrieval, const HitList *hits)
     const Calibration *fit = &calibrations[!isnan(logit)][!isnan(cosine)];
     double odds = fit->bias + fit->words * words + (isnan(logit) ? 0 : fit->logit * logit) +
                   (isnan(cosine) ? 0 : fit->cosine * cosine);
-    if (retrieval->follow_up.refers_back && retrieval->follow_up.earlier.count)
+    if (retrieval->follow_up.refers_back)
         odds += FOLLOW_UP_ODDS;
     return round(1e4 / (1 + exp(-odds))) / 1e4;
 }
