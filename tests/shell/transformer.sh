@@ -65,15 +65,20 @@ test_a_vector_depends_neither_on_its_batch_nor_on_the_threads() {
     samples | while read -r line; do embed model <<<"$line"; done | cmp - <(tail -n 4 together)
 }
 
-test_a_long_text_is_read_to_its_end() {
+# assert_windows TEXT FIRST SECOND: TEXT is embedded as these two windows, of 18 tokens and 6.
+assert_windows() {
     tiny write model
     echo '{"max_seq_length": 18}' >model/sentence_bert_config.json
+    texts "$2" "$3" | tiny run |
+        jq -sc 'transpose | map(18 * .[0] + 6 * .[1]) | (map(. * .) | add | sqrt) as $n | map(. / $n)' >wanted
+    texts "$1" | embed model >got
+    assert_close wanted got
+}
+
+test_a_long_text_is_read_to_its_end() {
     local head
     head=$(repeated 8 'red cat')
-    texts "$head" 'blue bird runs a' | tiny run |
-        jq -sc 'transpose | map(18 * .[0] + 6 * .[1]) | (map(. * .) | add | sqrt) as $n | map(. / $n)' >wanted
-    texts "$head blue bird runs a" | embed model >got
-    assert_close wanted got
+    assert_windows "$head blue bird runs a" "$head" 'blue bird runs a'
 
     tiny write judge pooling=classify
     head=$(repeated 14 'red cat')
@@ -84,14 +89,9 @@ test_a_long_text_is_read_to_its_end() {
 }
 
 test_a_title_opens_every_window() {
-    tiny write model
-    echo '{"max_seq_length": 18}' >model/sentence_bert_config.json
     local head
     head=$(repeated 7 'red cat')
-    texts "the dog $head" 'the dog blue bird' | tiny run |
-        jq -sc 'transpose | map(18 * .[0] + 6 * .[1]) | (map(. * .) | add | sqrt) as $n | map(. / $n)' >wanted
-    texts "the dog"$'\n'"$head blue bird" | embed model >got
-    assert_close wanted got
+    assert_windows "the dog"$'\n'"$head blue bird" "the dog $head" 'the dog blue bird'
 }
 
 test_prefixes_follow_the_model() {
