@@ -206,7 +206,8 @@ test_why_a_document_did_or_did_not_come_back() {
     found refund -k 1 --explain --why={best,weak,other,rumour,secret,none} "$INDEX" >/dev/null
     assert_eq 'returned rank no_match authority unknown unknown' "$(values explain reason out)"
     assert_json out 'map(select(.kind == "evidence"))[0] | .explain.terms[0].term == "refund"
-        and .explain.terms[0].count == 2 and (.explain.bm25 + .explain.feedback - .score | fabs) < 0.0002'
+        and .explain.terms[0].count == 2
+        and ((.explain.bm25 + .explain.feedback) * 10000 | round) == (.score * 10000 | round)'
 }
 
 test_copies_do_not_use_up_the_places() {
